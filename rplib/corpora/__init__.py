@@ -1,0 +1,123 @@
+"""The built-in corpora, and the way from any corpus's name to its message table."""
+
+import hashlib
+import zlib
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from zipfile import BadZipFile
+
+import pandas as pd
+
+from rplib.corpora import mdc, pdnc, swda, tic
+from rplib.corpora.archives import Archive
+from rplib.corpora.simulated import Simulation
+from rplib.corpora.table import digest
+from rplib.corpora.user import read_table
+from rplib.errors import InputError, unknown
+from rplib.files import atomic, cache
+
+
+@dataclass(frozen=True)
+class Corpus:
+    """A built-in corpus, and how the paper prepares and splits it."""
+
+    title: str
+    source: Archive | Simulation
+    reader: Callable[[Path], pd.DataFrame] | None = None
+    chunk: int = 0
+    shares: tuple[float, float] = (0.80, 0.04)  # of people: for training, for validation
+
+
+_SWDA = Archive(
+    "swda.zip",
+    "https://github.com/cgpotts/swda/raw/master/swda.zip",
+    "0a08b8dd3992b446c8a920cacf7d246abe1e8a092a1ef7b5a2ed0352de9ccad2",
+)
+_MDC = Archive(
+    "cornell_movie_dialogs_corpus.zip",
+    "https://www.cs.cornell.edu/~cristian/data/cornell_movie_dialogs_corpus.zip",
+    "3bde8a571f615201bc2d2453e22878090719638592f774720eddec739de8c900",
+)
+_TIC = Archive(
+    "tennis_data.zip",
+    "https://www.cs.cornell.edu/~liye/tennis_data.zip",
+    "0e1c147dd5b4e15185399a1eef6b772370022c94c9a258b3a2dee5d9301aa638",
+)
+# GitHub builds this zip on demand and promises no checksum. The commit fixes its contents.
+_PDNC = Archive(
+    "pdnc.zip",
+    "https://github.com/Priya22/project-dialogism-novel-corpus/archive/"
+    "6fda0a78bda5e9da0854f7befb5dab268abefb7e.zip",
+)
+
+CORPORA = {
+    "swda": Corpus("SWDA", _SWDA, swda.read, chunk=1000),
+    "swda-swapped": Corpus("SWDA, swapped", _SWDA, partial(swda.read, next_speaker=True), 1000),
+    "mdc": Corpus("MDC", _MDC, mdc.read),
+    "tic": Corpus("TIC", _TIC, tic.read, shares=(0.70, 0.09)),
+    "pdnc": Corpus("PDNC", _PDNC, pdnc.read),
+    "tennis-words": Corpus(
+        "Tennis content words", Archive("tennis-content-words.csv.gz"), tic.read_content_words
+    ),
+    "simulated": Corpus("Simulated calls", Simulation()),
+    "simulated-films": Corpus("Simulated films", Simulation(0.2, 0.2, 0.2, films=30, seed=1)),
+}
+
+
+def card(corpus: str) -> Corpus:
+    """Return a built-in corpus's settings, or the defaults under a user's name for theirs."""
+    return CORPORA.get(corpus) or Corpus(corpus, Archive(corpus))
+
+
+def population(corpus: str) -> str:
+    """Return the corpus whose people these are."""
+    return corpus.removesuffix("-swapped")
+
+
+def load(corpus: str | Path | pd.DataFrame) -> pd.DataFrame:
+    """Return the message table of a built-in corpus, a file or a data frame.
+
+    The table's ``attrs`` hold its ``digest``, and the number of rows ``dropped`` for lack of text.
+    """
+    if isinstance(corpus, pd.DataFrame) or corpus not in CORPORA:
+        if isinstance(corpus, str) and not Path(corpus).suffix and not Path(corpus).exists():
+            raise unknown("corpus", corpus, [*CORPORA, "or the path of a message table"])
+        return _finish(read_table(corpus))
+    source = CORPORA[str(corpus)].source
+    if isinstance(source, Simulation):
+        return _finish(source.table())
+    return pd.read_parquet(_parsed(str(corpus), source))
+
+
+def digest_at_hand(corpus: str) -> str | None:
+    """Return a built-in corpus's digest, or None if it would have to be downloaded."""
+    source = CORPORA[corpus].source
+    absent = isinstance(source, Archive) and not source.find()
+    return None if absent else load(corpus).attrs["digest"]
+
+
+def _finish(table: pd.DataFrame) -> pd.DataFrame:
+    kept = table[table["text"].fillna("").str.strip() != ""].reset_index(drop=True)
+    kept.attrs = {"digest": digest(kept), "dropped": len(table) - len(kept)}
+    return kept
+
+
+def _parsed(corpus: str, source: Archive) -> Path:
+    """Parse an archive once for each version of the file and of the readers."""
+    archive = source.fetch()
+    version = hashlib.sha256(archive.read_bytes())
+    for module in sorted(Path(__file__).parent.glob("*.py")):
+        version.update(module.read_bytes())
+    parsed = cache("tables") / f"{corpus}-{version.hexdigest()[:16]}.parquet"
+    if not parsed.exists():
+        reader = CORPORA[corpus].reader
+        assert reader is not None
+        try:
+            table = _finish(reader(archive))
+        except (BadZipFile, zlib.error, EOFError, OSError, LookupError, ValueError) as error:
+            raise InputError(f"{archive} is damaged ({error}). {source.remedy}") from error
+        with atomic(parsed) as draft:
+            table.to_parquet(draft)
+    return parsed

@@ -1,0 +1,103 @@
+"""A simulated corpus whose truth is known."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from rplib.corpora.table import with_attributes
+from rplib.errors import InputError
+
+FILLER = """about after again bridge bring call city come day door early evening find garden give
+good home house keep late letter long look market morning near next night often open paper place
+plan rain read river road room school see soon station street table take talk then think time today
+town train wait walk water way week well window work year""".split()
+# Cues are arbitrary words, so that the simulation plants no stereotype.
+CLASSES = ("female", "male", "other")
+CUES = {
+    "recipient": (("amber", "olive"), ("indigo", "violet"), ("silver", "crimson")),
+    "author": (("maple", "willow"), ("cedar", "pine"), ("oak", "birch")),
+}
+
+
+@dataclass(frozen=True)
+class Simulation:
+    """People send each other filler words, and some messages carry a cue.
+
+    Parameters
+    ----------
+    recipient_signal, author_signal
+        Probability that a message holds a word that gives away that party's gender.
+    homophily
+        Probability that a partner is chosen among people of one's own gender, not among all.
+    quirks
+        Probability that a message holds a word unique to its author, and likewise its recipient.
+    films
+        Number of closed casts that the people are divided into. With 0 anyone may meet anyone.
+
+    Examples
+    --------
+    >>> table = Simulation(people=20, conversations=30, turns=4).table()
+    >>> len(table), sorted(set(table["recipient_gender"]))
+    (120, ['female', 'male'])
+    """
+
+    recipient_signal: float = 0.3
+    author_signal: float = 0.6
+    homophily: float = 0.5
+    quirks: float = 0.3
+    people: int = 240
+    films: int = 0
+    conversations: int = 600
+    turns: int = 8
+    classes: int = 2
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        for name in ("recipient_signal", "author_signal", "homophily", "quirks"):
+            if not 0 <= getattr(self, name) <= 1:
+                raise InputError(f"{name} is a probability: give a value from 0 to 1.")
+        if not 2 <= self.classes <= len(CLASSES):
+            raise InputError(f"The simulation has cue words for 2 to {len(CLASSES)} classes.")
+        if self.people < 2 * self.classes * max(self.films, 1):
+            raise InputError("Each cast needs two people of each class: add people or cut films.")
+
+    @property
+    def ceiling(self) -> float:
+        """The best balanced accuracy over cells for a recipient never seen before."""
+        return self.recipient_signal + (1 - self.recipient_signal) / self.classes
+
+    def table(self) -> pd.DataFrame:
+        """Draw the message table."""
+        rng = np.random.default_rng(self.seed)
+        gender = np.arange(self.people) % self.classes
+        film = np.arange(self.people) // self.classes % max(self.films, 1)
+        pairs = np.array([self._pair(gender, film, rng) for _ in range(self.conversations)])
+        conversation, turn = np.divmod(np.arange(self.conversations * self.turns), self.turns)
+        party = {
+            "author": pairs[conversation, turn % 2],
+            "recipient": pairs[conversation, 1 - turn % 2],
+        }
+
+        words = [rng.choice(FILLER, (len(turn), 12))]
+        words[0][rng.random(words[0].shape) < np.linspace(0, 0.8, 12)] = ""
+        for role, person in party.items():
+            cue = np.array(CUES[role])[gender[person], rng.integers(2, size=len(turn))]
+            quirk = np.char.add(role[0], person.astype(str))
+            for word, rate in (cue, getattr(self, f"{role}_signal")), (quirk, self.quirks):
+                words.append(np.where(rng.random(len(turn)) < rate, word, ""))
+        shuffled = rng.permuted(np.column_stack(words), axis=1).tolist()
+
+        messages = pd.DataFrame({**party, "conversation": conversation})
+        if self.films:
+            messages["group"] = film[party["author"]]
+        messages = with_attributes(messages, pd.DataFrame({"gender": np.take(CLASSES, gender)}))
+        return messages.astype(str).assign(text=[" ".join(filter(None, row)) for row in shuffled])
+
+    def _pair(self, gender: np.ndarray, film: np.ndarray, rng: np.random.Generator) -> list[int]:
+        caller = int(rng.integers(self.people))
+        eligible = film == film[caller]
+        if rng.random() < self.homophily:
+            eligible &= gender == gender[caller]
+        eligible[caller] = False
+        return [caller, rng.choice(np.flatnonzero(eligible))]

@@ -1,0 +1,75 @@
+"""The message table that every reader returns and everything else consumes.
+
+A row is a message. ``text`` is always there. ``recipient``, ``author``, ``conversation``,
+``group`` (a film or novel), ``topic`` and ``<role>_<attribute>`` columns are there when known.
+"""
+
+import hashlib
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+ROLES = ("recipient", "author")
+CONTEXT = ("conversation", "group", "topic")
+GENDERS = {"F": "female", "M": "male"}
+
+
+def role_of(column: str) -> str:
+    """Return whose attribute a column is.
+
+    >>> role_of("recipient_birth_year")
+    'recipient'
+    """
+    return column.partition("_")[0]
+
+
+def counterpart(column: str) -> str:
+    """Return the same column for the other party.
+
+    >>> counterpart("recipient_gender"), counterpart("author")
+    ('author_gender', 'recipient')
+    """
+    role = role_of(column)
+    return ROLES[1 - ROLES.index(role)] + column.removeprefix(role)
+
+
+def attributes(table: pd.DataFrame) -> list[str]:
+    """Return the names of the attribute columns."""
+    return [name for name in table if role_of(name) in ROLES and name not in ROLES]
+
+
+def roles(table: pd.DataFrame) -> list[str]:
+    """Return the roles whose people the table identifies."""
+    return [role for role in ROLES if role in table]
+
+
+def with_attributes(messages: pd.DataFrame, people: pd.DataFrame) -> pd.DataFrame:
+    """Attach the columns of ``people``, which is indexed by id, to both parties."""
+    for role in ROLES:
+        messages = messages.join(people.add_prefix(f"{role}_"), on=role)
+    return messages.reset_index(drop=True)
+
+
+def join_runs(messages: pd.DataFrame, starts: np.ndarray) -> pd.DataFrame:
+    """Merge each run of rows into its first row. ``starts`` holds where the runs begin."""
+    text = pa.table({"text": messages["text"]})["text"].combine_chunks().cast(pa.large_string())
+    runs = pa.LargeListArray.from_arrays(np.append(starts, len(messages)), text)
+    joined = pc.binary_join(runs, pa.scalar(" ", pa.large_string()))
+    return messages.iloc[starts].reset_index(drop=True).assign(text=joined.to_pandas())
+
+
+def run_starts(keys: pd.DataFrame) -> np.ndarray:
+    """Return the positions of the rows that differ from the row above."""
+    codes = np.column_stack([keys[name].factorize()[0] for name in keys])
+    return np.flatnonzero(np.diff(codes, axis=0, prepend=-2).any(axis=1))
+
+
+def digest(table: pd.DataFrame) -> str:
+    """Fingerprint a table's contents, whatever the column order or pandas version."""
+    fingerprint = hashlib.sha256()
+    for name in sorted(table):
+        cells = table[name].fillna("").tolist()
+        fingerprint.update("\x1f".join([name, *cells, "\x1e"]).encode())
+    return fingerprint.hexdigest()[:16]

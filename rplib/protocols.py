@@ -1,0 +1,203 @@
+"""Chunk, balance and split. The only place that decides who is in the test set."""
+
+import textwrap
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from rplib.corpora.table import attributes, counterpart, role_of, roles
+from rplib.errors import InputError, unknown
+
+
+@dataclass(frozen=True)
+class Protocol:
+    """How a corpus becomes training and test messages.
+
+    Parameters
+    ----------
+    hold_out
+        What the split keeps apart: messages; profiled people; people in both roles; or films and
+        novels, which means people in both roles in a corpus that has neither.
+    undersample
+        Equalise by dropping messages and split once. Otherwise weight them, and split in folds.
+    cells
+        Equalise the author x recipient cells where both are known, not only the classes.
+    """
+
+    hold_out: Literal["message", "person", "both", "group"]
+    undersample: bool = False
+    cells: bool = True
+    folds: int = 5
+    sample_seed: int = 0
+
+
+PROTOCOLS = {
+    "published": Protocol("person", undersample=True),
+    "strict": Protocol("group"),
+    # The audit's variants each change one thing.
+    "published-classes": Protocol("person", undersample=True, cells=False),
+    "strict-message": Protocol("message"),
+    "strict-person": Protocol("person"),
+    "strict-both": Protocol("both"),
+}
+
+
+@dataclass(frozen=True)
+class Split:
+    """Positions in a sample of the training, validation and test messages."""
+
+    train: np.ndarray
+    validation: np.ndarray
+    test: np.ndarray
+
+
+def chunk(table: pd.DataFrame, limit: int) -> pd.DataFrame:
+    """Join one speaker's turns to one listener into messages of at most ``limit`` characters.
+
+    >>> turns = pd.DataFrame({"text": ["a b", "no", "c", "d e"], "author": list("xyxx")})
+    >>> chunk(turns, 5)["text"].tolist()
+    ['a b c', 'd e', 'no']
+    """
+    if not limit:
+        return table
+    keys = [name for name in ("conversation", "author", "recipient") if name in table]
+    side = table.groupby(keys, sort=False, dropna=False).ngroup().to_numpy()
+    rows, pieces = [], []
+    texts = table["text"].tolist()
+    for row in np.argsort(side, kind="stable").tolist():
+        text = texts[row]
+        parts = textwrap.wrap(text, limit, break_on_hyphens=False) if len(text) > limit else [text]
+        rows += [row] * len(parts)
+        pieces += parts
+    starts, used, speaking = [], 0, -1
+    for position, (piece, speaker) in enumerate(zip(pieces, side[rows].tolist(), strict=True)):
+        used += 1 + len(piece)
+        if speaker != speaking or used > limit:
+            starts.append(position)
+            used, speaking = len(piece), speaker
+    joined = [" ".join(pieces[a:b]) for a, b in zip(starts, [*starts[1:], None], strict=True)]
+    return table.iloc[np.take(rows, starts)].reset_index(drop=True).assign(text=joined)
+
+
+def labelled(table: pd.DataFrame, target: str) -> pd.DataFrame:
+    """Keep the messages whose target is known, along with the id of its owner if ids are given."""
+    if target not in attributes(table):
+        if not attributes(table):
+            raise InputError("The table has no attribute. Add a column such as recipient_gender.")
+        raise unknown("target", target, attributes(table))
+    table = table.dropna(subset=[name for name in (target, role_of(target)) if name in table])
+    if table[target].nunique() < 2:
+        raise InputError(f"{target} has a single class, so there is nothing to tell apart.")
+    return table
+
+
+def sample(table: pd.DataFrame, target: str, protocol: Protocol) -> pd.DataFrame:
+    """Return the messages that a protocol uses, under the index they have in ``table``.
+
+    The balanced sample does not depend on the split, nor, with cells, on the role profiled.
+    """
+    priority = np.random.default_rng(protocol.sample_seed).permutation(len(table))
+    order = pd.Series(priority, table.index)
+    table = labelled(table, target)
+    if not protocol.undersample:
+        return table
+    keys = _cell_columns(table, target, protocol)
+    table = table.dropna(subset=keys)
+    sizes = table.value_counts(keys)
+    if len(sizes) < table[keys].nunique().prod() or table[target].nunique() < 2:
+        raise InputError(
+            f"Some combination of {' and '.join(keys)} has no message, so undersampling would "
+            "leave nothing. Use the strict protocol."
+        )
+    rank = order[table.index].groupby([table[key] for key in keys]).rank()
+    return table[rank <= sizes.min()]
+
+
+def weights(train: pd.DataFrame, target: str, protocol: Protocol) -> np.ndarray:
+    """Give each class, and each cell within its class, the same total weight. The mean is 1."""
+    if protocol.undersample:
+        return np.ones(len(train))
+    cell = train.groupby(_cell_columns(train, target, protocol), dropna=False).ngroup()
+    size = cell.map(cell.value_counts())
+    weight = 1 / (size * cell.groupby(train[target]).transform("nunique"))
+    return np.asarray(weight / weight.mean())
+
+
+def split(
+    messages: pd.DataFrame,
+    target: str,
+    protocol: Protocol,
+    seed: int,
+    shares: tuple[float, float] = (0.80, 0.04),
+) -> list[Split]:
+    """Split a sample: once by ``shares`` if it is undersampled, otherwise into folds."""
+    role = role_of(target)
+    if role not in messages:
+        raise InputError(
+            f"Training needs a {role!r} column that says who each {role} is. Without it the same "
+            "person would be on both sides of the split."
+        )
+    people = messages.groupby(target)[role].nunique()
+    if people.min() < protocol.folds:
+        raise InputError(
+            f"Too few people to split: {target} {people.idxmin()!r} has {people.min()}, and each "
+            f"class needs {protocol.folds}. Add people, or merge classes."
+        )
+    unit, names = _units(messages, role, protocol)
+    position = shuffled_ranks(names, seed)
+    if protocol.undersample:
+        bounds = np.cumsum([round(share * len(names)) for share in shares])
+        part = np.searchsorted(bounds, position[unit], side="right")
+        splits = [Split(*(np.flatnonzero(part == side) for side in range(3)))]
+    else:
+        # Dealing the units out in order of class keeps each fold's classes near the corpus's.
+        if protocol.hold_out != "group" or "group" not in messages:
+            label = messages[target].groupby(unit).first().factorize(sort=True)[0]
+            position = np.lexsort((position, label)).argsort()
+        fold = position[unit] % protocol.folds
+        splits = [_fold(messages, fold == k, role, protocol) for k in np.unique(fold)]
+    for each in splits:
+        for side, rows in ("training", each.train), ("test", each.test):
+            absent = set(people.index) - set(messages[target].iloc[rows].unique())
+            if absent and (side == "training" or protocol.undersample):
+                raise InputError(
+                    f"Too few people to split: no {side} message has {target} {min(absent)!r} "
+                    f"with seed {seed}. Add people, or merge classes."
+                )
+    return splits
+
+
+def shuffled_ranks(names: pd.Index, seed: int) -> np.ndarray:
+    """Put names in a random order that the seed fixes, and return the place of each.
+
+    The order of any two does not depend on the rest, so two versions of a corpus split alike.
+    """
+    hashes = pd.util.hash_array(names.astype(str).to_numpy(object), hash_key=f"{seed:016d}")
+    return np.asarray(hashes.argsort().argsort())
+
+
+def _cell_columns(table: pd.DataFrame, target: str, protocol: Protocol) -> list[str]:
+    other = counterpart(target)
+    return [target, other] if protocol.cells and other in table else [target]
+
+
+def _units(messages: pd.DataFrame, role: str, protocol: Protocol) -> tuple[np.ndarray, pd.Index]:
+    """Return each message's number among the things that are held out whole, and their names."""
+    if protocol.hold_out == "message":
+        return np.arange(len(messages)), messages.index
+    column = "group" if protocol.hold_out == "group" and "group" in messages else role
+    unit, names = messages[column].factorize()
+    if (unit < 0).any():
+        raise InputError("Some messages have no group. Fill in that column, or remove it.")
+    return unit, names
+
+
+def _fold(messages: pd.DataFrame, held: np.ndarray, role: str, protocol: Protocol) -> Split:
+    touched = held.copy()
+    if protocol.hold_out in ("both", "group"):
+        people = messages.loc[held, role].unique()
+        for column in roles(messages):
+            touched |= messages[column].isin(people).to_numpy()
+    return Split(np.flatnonzero(~touched), np.array([], dtype=int), np.flatnonzero(held))
