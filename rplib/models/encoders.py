@@ -1,0 +1,156 @@
+"""Hugging Face encoders as scikit-learn estimators."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Self
+
+import joblib
+import numpy as np
+import pandas as pd
+import torch
+from numpy.typing import ArrayLike
+from scipy.special import softmax
+from sklearn.base import BaseEstimator, ClassifierMixin, TransformerMixin
+from tqdm import tqdm
+
+from rplib.files import atomic
+from rplib.models import checkpoints, hardware, training
+from rplib.models.network import Network
+
+
+class FineTunedEncoder(ClassifierMixin, BaseEstimator):
+    """An encoder with one linear head, and every weight trained.
+
+    Parameters
+    ----------
+    checkpoint
+        A name on the Hugging Face Hub, a folder, or ``"tiny"``.
+    bucket
+        Batch messages of like length together, which saves the work of padding.
+    folder
+        Where to save progress. A second ``fit`` with the same data and settings resumes from there.
+
+    Examples
+    --------
+    >>> model = FineTunedEncoder("tiny", learning_rate=0.01, epochs=20)
+    >>> model.fit(["yes sir", "yes madam"], ["male", "female"]).predict(["yes madam"]).tolist()
+    ['female']
+    """
+
+    def __init__(
+        self,
+        checkpoint: str,
+        learning_rate: float = 2e-5,
+        epochs: int = 3,
+        batch_size: int = 16,
+        max_length: int = 512,
+        bucket: bool = True,
+        random_state: int = 0,
+        folder: Path | None = None,
+    ) -> None:
+        self.checkpoint = checkpoint
+        self.learning_rate = learning_rate
+        self.epochs = epochs
+        self.batch_size = batch_size
+        self.max_length = max_length
+        self.bucket = bucket
+        self.random_state = random_state
+        self.folder = folder
+
+    def fit(
+        self,
+        texts: Iterable[str],
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        validation: tuple[Iterable[str], ArrayLike] | None = None,
+    ) -> Self:
+        """Fine-tune. The ``validation`` texts and labels are only scored, for the curve."""
+        self.classes_, labels = np.unique(np.asarray(y), return_inverse=True)
+        held_texts, held_y = validation or ([], self.classes_[:0])
+        pretrained = checkpoints.load(self.checkpoint, self.max_length)
+        self.tokenise_, self.revision_ = pretrained.tokenise, pretrained.revision
+        tokens = self.tokenise_([*texts, *held_texts])
+        lengths = np.array([len(each) for each in tokens[: len(labels)]])
+        weights = np.ones(len(labels)) if sample_weight is None else np.asarray(sample_weight)
+        labels = np.append(labels, self.classes_.searchsorted(np.asarray(held_y)))
+
+        rng = np.random.default_rng(self.random_state)
+        epochs = [
+            training.batches(lengths, self.batch_size, self.bucket, rng) for _ in range(self.epochs)
+        ]
+        settings = sorted((self.get_params() | {"folder": None}).items())
+        name = joblib.hash(
+            [repr(settings), self.revision_, np.concatenate(tokens), labels, weights]
+        )
+        with torch.random.fork_rng():
+            torch.manual_seed(self.random_state)
+            self.network_ = Network(pretrained.encoder, len(self.classes_))
+            progress = training.train(
+                self.network_,
+                tokens,
+                labels,
+                weights,
+                epochs,
+                self.learning_rate,
+                validation=np.arange(len(lengths), len(tokens)),
+                checkpoint=Path(self.folder, f"{name}.pt") if self.folder else None,
+            )
+        self.report_ = {
+            "revision": self.revision_,
+            **hardware.describe(),
+            "tokens": int(lengths.sum()) * self.epochs,
+            "training_seconds": round(progress.seconds, 1),
+            "curve": progress.curve,
+        }
+        return self
+
+    def predict_proba(self, texts: Iterable[str]) -> np.ndarray:
+        """Return the probability of each class in ``classes_``."""
+        return np.asarray(softmax(self.network_.outputs(self.tokenise_(list(texts))), axis=1))
+
+    def predict(self, texts: Iterable[str]) -> np.ndarray:
+        """Return the likeliest class."""
+        return np.asarray(self.classes_[self.predict_proba(texts).argmax(axis=1)])
+
+
+class FrozenEncoder(TransformerMixin, BaseEstimator):
+    """Turn texts into the mean of an encoder's last layer.
+
+    With a ``folder``, each text is embedded once, however many splits and runs ask for it.
+    """
+
+    def __init__(self, checkpoint: str, max_length: int = 512, folder: Path | None = None) -> None:
+        self.checkpoint = checkpoint
+        self.max_length = max_length
+        self.folder = folder
+
+    def fit(self, texts: Iterable[str], y: ArrayLike | None = None) -> Self:
+        """Load the encoder. Nothing is learnt from the texts."""
+        pretrained = checkpoints.load(self.checkpoint, self.max_length)
+        self.tokenise_, self.network_ = pretrained.tokenise, Network(pretrained.encoder)
+        self.network_.narrow()
+        self.report_ = {"revision": pretrained.revision, **hardware.describe()}
+        return self
+
+    def transform(self, texts: Iterable[str]) -> np.ndarray:
+        """Return one vector a text."""
+        texts = np.array(list(texts), dtype=object)
+        # Without a revision, nothing says that the weights are the ones that filled the cache.
+        if not self.folder or not self.report_["revision"]:
+            return self.network_.outputs(self.tokenise_(texts.tolist()))
+        source = (self.report_["revision"], self.report_["precision"], self.max_length)
+        folder = Path(self.folder, "-".join(map(str, source)))
+        keys = pd.util.hash_array(texts)
+        known: dict[int, np.ndarray] = {}
+        for file in folder.glob("*.npz"):
+            with np.load(file) as shard:
+                known |= zip(shard["keys"].tolist(), shard["vectors"], strict=True)
+        new = pd.Series(texts, keys).drop_duplicates().drop(list(known), errors="ignore")
+        new = new.sort_values(key=lambda text: text.str.len()) if len(new) else new
+        for start in tqdm(range(0, len(new), 2048), "Embedding", delay=5):
+            part = new.iloc[start : start + 2048]
+            vectors = self.network_.outputs(self.tokenise_(part.tolist()))
+            with atomic(folder / f"{joblib.hash(part.index)}.npz") as draft:
+                np.savez(draft, keys=part.index, vectors=vectors)
+            known |= zip(part.index.tolist(), vectors, strict=True)
+        return np.stack([known[key] for key in keys.tolist()])
