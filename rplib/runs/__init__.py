@@ -1,0 +1,1 @@
+"""From a frozen run spec to its record."""

@@ -1,0 +1,72 @@
+"""A list of specs together with the records that exist for them."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from rplib.corpora import CORPORA
+from rplib.models import ENCODERS, PLAIN
+from rplib.runs.records import Record, Store
+from rplib.runs.spec import RunSpec
+
+_ORDER = [*CORPORA, *PLAIN, *(e + v for e in ENCODERS for v in ("", ":fast", ":probe"))]
+_ORDINARY = {
+    "kind": "predictions",
+    "target": "recipient_gender",
+    "protocol": "published",
+    "scored_on": None,
+    "hyperparameters": (),
+    "reseeded": False,
+}
+
+
+@dataclass(frozen=True)
+class Results:
+    """What every analysis takes. A spec with no record stays in the list, as "not run"."""
+
+    specs: tuple[RunSpec, ...]
+    found: Mapping[RunSpec, Record]
+
+    @classmethod
+    def load(cls, specs: Iterable[RunSpec], store: Store) -> "Results":
+        """Look the specs up."""
+        specs = tuple(specs)
+        return cls(specs, store.select(specs))
+
+    @property
+    def records(self) -> list[Record]:
+        """The records of the specs that have one."""
+        return [self.found[spec] for spec in self.specs if spec in self.found]
+
+    @property
+    def missing(self) -> list[RunSpec]:
+        """The specs that have none."""
+        return [spec for spec in self.specs if spec not in self.found]
+
+    def where(self, **wanted: Any) -> "Results":
+        """Keep the specs whose fields have these values. A list allows several, and ``...`` any.
+
+        A field that is not named must be ordinary: the recipient's gender, the published protocol,
+        the model's own recipe, one seed, and the corpus's own test people.
+        """
+
+        def fits(spec: RunSpec) -> bool:
+            return all(
+                value is ... or getattr(spec, name) in (value if type(value) is list else [value])
+                for name, value in (_ORDINARY | wanted).items()
+            )
+
+        return Results(tuple(filter(fits, self.specs)), self.found)
+
+    def values(self, field: str) -> list[Any]:
+        """Return the values that a field takes, in the book's order."""
+        return [key[0] for key in self.grouped([field])]
+
+    def grouped(self, fields: Iterable[str]) -> dict[tuple[Any, ...], "Results"]:
+        """Divide the specs by the values of some fields."""
+        fields, groups = list(fields), defaultdict(list)
+        for spec in self.specs:
+            groups[tuple(getattr(spec, name) for name in fields)].append(spec)
+        keys = sorted(groups, key=lambda key: [_ORDER.index(v) if v in _ORDER else -1 for v in key])
+        return {key: Results(tuple(groups[key]), self.found) for key in keys}

@@ -1,0 +1,122 @@
+"""What to run, in enough detail to find its record again."""
+
+import hashlib
+import json
+import re
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from typing import Any, Literal, Self
+
+from rplib import corpora, models
+from rplib.errors import InputError, unknown
+from rplib.protocols import PROTOCOLS
+
+# Raise these when the code changes who is tested, or what the statistics hold.
+_REVISIONS = {"predictions": 1, "statistics": 1}
+
+
+@dataclass(frozen=True)
+class RunSpec:
+    """One model trained on one corpus under one protocol, and scored on one corpus.
+
+    Parameters
+    ----------
+    seed, train_seed
+        The seeds of the split and of training. They are equal unless set apart.
+    hyperparameters
+        Pairs of name and value that differ from the model's recipe.
+    scored_on
+        Another corpus to score, in place of the test people of ``corpus``.
+    kind
+        A ``"statistics"`` record counts what the protocol does to the corpus, and trains nothing.
+    """
+
+    corpus: str
+    target: str = "recipient_gender"
+    protocol: str = "strict"
+    model: str = "tfidf"
+    seed: int = 0
+    train_seed: int | None = None
+    hyperparameters: tuple[tuple[str, Any], ...] = ()
+    scored_on: str | None = None
+    kind: Literal["predictions", "statistics"] = "predictions"
+
+    def __post_init__(self) -> None:
+        if self.protocol not in PROTOCOLS:
+            raise unknown("protocol", self.protocol, PROTOCOLS)
+        if self.train_seed is None:
+            object.__setattr__(self, "train_seed", self.seed)
+        for seed in self.seed, self.train_seed:
+            if not isinstance(seed, int) or not 0 <= seed < 2**32:
+                raise InputError(f"A seed is a whole number from 0 to {2**32 - 1}, not {seed!r}.")
+        object.__setattr__(
+            self, "hyperparameters", tuple(sorted(dict(self.hyperparameters).items()))
+        )
+        models.recipe(self.model, dict(self.hyperparameters))
+
+    @property
+    def corpora(self) -> list[str]:
+        """The corpora that the run reads."""
+        return [self.corpus, self.scored_on] if self.scored_on else [self.corpus]
+
+    @property
+    def training(self) -> Self:
+        """The run that trains this one's model."""
+        return replace(self, scored_on=None)
+
+    @property
+    def reseeded(self) -> bool:
+        """Whether the training seed was set apart from the split's."""
+        return self.train_seed != self.seed
+
+    @property
+    def family(self) -> str:
+        """The kind of model: a baseline's name, ``tfidf``, ``probe`` or ``fine-tuned``."""
+        return str(models.recipe(self.model)["family"])
+
+    def as_dict(self) -> dict[str, Any]:
+        """Return the spec as JSON takes it."""
+        return {**vars(self), "hyperparameters": dict(self.hyperparameters)}
+
+    def recipe(self) -> dict[str, Any]:
+        """Spell out what the names stand for today."""
+        cards = {name: corpora.card(name) for name in self.corpora}
+        model = models.recipe(self.model, dict(self.hyperparameters))
+        named = self.model.partition(":")[0] in (*models.PLAIN, *models.ENCODERS)
+        if not named and (folder := Path(model["checkpoint"])).is_dir():
+            # Unlike a name on the Hub, a folder is often refilled with other weights.
+            model["modified"] = max(path.stat().st_mtime for path in [folder, *folder.iterdir()])
+        return {
+            "revision": _REVISIONS[self.kind],
+            "model": model,
+            "protocol": asdict(PROTOCOLS[self.protocol]),
+            "corpora": {name: [card.chunk, *card.shares] for name, card in cards.items()},
+        }
+
+    @property
+    def key(self) -> str:
+        """A file name that changes whenever the spec or its recipe does."""
+        words = [self.corpus, self.target, self.protocol, self.model, self.seed, self.scored_on]
+        if self.kind == "statistics":
+            words = [self.corpus, self.kind]
+        slug = re.sub(r"\W+", "-", "-".join(str(word) for word in words if word is not None))
+        identity = {**self.as_dict(), "hyperparameters": None, "recipe": self.recipe()}
+        return f"{slug[-120:].strip('-')}-{fingerprint(identity)}"
+
+    def __str__(self) -> str:
+        if self.kind == "statistics":
+            return f"statistics of {self.corpus}"
+        words = [f"{self.model} on {self.corpus}", self.target, self.protocol, f"seed {self.seed}"]
+        words += [f"training seed {self.train_seed}"] * self.reseeded
+        words += [f"{name}={value}" for name, value in self.hyperparameters]
+        words += [f"scored on {self.scored_on}"] * bool(self.scored_on)
+        return ", ".join(words)
+
+
+def fingerprint(values: dict[str, Any]) -> str:
+    """Hash a JSON object. Nulls are skipped, so that a new option that is off changes no key."""
+    text = json.dumps(values)
+    canonical = json.loads(
+        text, object_hook=lambda d: {k: v for k, v in d.items() if v is not None}
+    )
+    return hashlib.sha256(json.dumps(canonical, sort_keys=True).encode()).hexdigest()[:10]

@@ -1,0 +1,48 @@
+"""The counts that let the book describe a corpus without having it."""
+
+import numpy as np
+import pandas as pd
+
+from rplib.corpora.summary import summarise
+from rplib.corpora.table import attributes, counterpart, role_of
+from rplib.runs.experiment import Design
+
+#: Phrases by which most speakers, at the time these corpora were made, gave their own gender away.
+SELF_DESCRIPTIONS = {"my husband": "female", "my wife": "male"}
+
+
+def statistics(design: Design, table: pd.DataFrame) -> pd.DataFrame:
+    """Return rows of ``section``, ``name`` and ``value``."""
+    target, sample = design.spec.target, design.messages
+    role, other = role_of(target), counterpart(target)
+    summary = summarise(table)
+    sections = {
+        "corpus": {name: n for name, n in summary.items() if isinstance(n, int | float)},
+        "sample": {
+            "chunks": len(design.chunks),
+            "messages": len(sample),
+            "mean_characters": sample["text"].str.len().mean(),
+        },
+        **{f"messages by {name}": counts for name, counts in summary["attributes"].items()},
+        **{f"people by {name}": counts for name, counts in summary["people"].items()},
+    }
+    parts = vars(design.splits[0])
+    sections["split messages"] = {part: len(rows) for part, rows in parts.items()}
+    sections["split people"] = {p: sample[role].iloc[rows].nunique() for p, rows in parts.items()}
+    if other in table:
+        cells = design.chunks[other] + " to " + design.chunks[target]
+        sections["cells"] = cells.value_counts().sort_index().to_dict()
+    half_octaves = np.floor(2 * np.log2(sample["text"].str.len()))
+    sections["lengths"] = (2 ** (half_octaves / 2)).value_counts().sort_index().to_dict()
+
+    lowered = table["text"].str.lower()
+    for phrase in SELF_DESCRIPTIONS:
+        saying = table[lowered.str.contains(rf"\b{phrase}\b")]
+        for name in {"author_gender", "recipient_gender"}.intersection(attributes(table)):
+            sections[f"{phrase} by {name}"] = saying[name].value_counts().sort_index().to_dict()
+    rows = [
+        (section, str(name), float(value))
+        for section in sorted(sections)
+        for name, value in sections[section].items()
+    ]
+    return pd.DataFrame(rows, columns=["section", "name", "value"])
