@@ -1,0 +1,105 @@
+"""Ask whose attribute a recipient model is reading."""
+
+from collections.abc import Iterable
+
+import numpy as np
+import pandas as pd
+
+from rplib.analysis.gaps import clustered_slope, holm
+from rplib.analysis.intervals import Estimate, indicators, jackknife
+from rplib.analysis.scores import summarise
+from rplib.runs.records import Record
+from rplib.runs.results import Results
+
+CELLS = ("female to female", "male to male", "female to male", "male to female")
+PAIRS = ("same gender", "mixed", "same less mixed")
+
+
+def cell_accuracies(predictions: pd.DataFrame) -> dict[str, Estimate]:
+    """Return accuracy in each author-to-recipient cell, and in same-gender and mixed pairs.
+
+    Half of "same less mixed" is how far above chance the predictions are as a guess at the author.
+    """
+    rows = predictions.dropna(subset="other")
+    cell = pd.Index(CELLS).get_indexer(pd.Index(rows["other"] + " to " + rows["label"]))
+    rows, cell = rows[cell >= 0], cell[cell >= 0]
+    right = (rows["label"] == rows["predicted"]).to_numpy()
+
+    def statistic(sums: np.ndarray) -> dict[str, np.ndarray]:
+        accuracy = sums[..., 1::2] / (sums[..., 0::2] + sums[..., 1::2])
+        same, mixed = accuracy[..., :2].mean(-1), accuracy[..., 2:].mean(-1)
+        values = [*np.moveaxis(accuracy, -1, 0), same, mixed, same - mixed]
+        return dict(zip(CELLS + PAIRS, values, strict=True))
+
+    return jackknife(rows, indicators(2 * cell + right, 2 * len(CELLS)), statistic)
+
+
+def cells(results: Results, names: Iterable[str] = CELLS) -> pd.DataFrame:
+    """Tabulate :func:`cell_accuracies` by corpus and model."""
+
+    def measure(record: Record) -> dict[str, Estimate]:
+        predictions = record.predictions()
+        return cell_accuracies(predictions) if "other" in predictions else {}
+
+    return summarise(results, measure, names, ["corpus", "model"])
+
+
+def controlled_effect(predictions: pd.DataFrame, focus: str = "female") -> dict[str, float]:
+    """Estimate how the chance that the recipient is ``focus`` moves with the model's score.
+
+    It is a linear probability model, per standard deviation of the score, that compares messages
+    with the same author's gender and the same topic, film or novel.
+    """
+    rows = predictions.dropna(subset="other")
+    score = rows[f"p_{focus}"].astype(float)
+    columns = pd.DataFrame({"y": rows["label"] == focus, "x": score / score.std()}, dtype=float)
+    # Cross-fitted scores come from several models, so they are compared within a fold as well.
+    controls = [rows[name] for name in ("other", "topic", "group", "fold") if name in rows]
+    within = columns - columns.groupby(controls).transform("mean")
+    return clustered_slope(rows, within["y"].to_numpy(), within["x"].to_numpy())
+
+
+def permutation_test(
+    predictions: pd.DataFrame, draws: int = 2000, seed: int = 0, focus: str = "female"
+) -> dict[str, float]:
+    """Shuffle labels between recipients, and compare balanced accuracy over cells with the real.
+
+    Labels move only within a film or novel and a fold, among people whom the model never saw.
+    """
+    rows = predictions.dropna(subset="other")
+    tally = pd.crosstab(rows["recipient"], [rows["other"], rows["predicted"] == focus])
+    tally = tally.reindex(
+        columns=pd.MultiIndex.from_product([rows["other"].unique(), [False, True]]), fill_value=0
+    )
+    people = rows.groupby("recipient").first()
+    block = people.groupby([n for n in ("group", "fold") if n in people]).ngroup().to_numpy()
+    label, counts = (people["label"] == focus).to_numpy(), tally.to_numpy(dtype=float)
+
+    # Sorting by block, with ties broken at random, shuffles within blocks.
+    place = np.argsort(block, kind="stable").argsort()
+    shuffles = (block + np.random.default_rng(seed).random((draws, len(block)))).argsort(axis=1)
+    labels = np.vstack([label, label[shuffles[:, place]]])
+    inside, outside = labels @ counts, ~labels @ counts
+    hits = np.hstack([inside[:, 1::2], outside[:, 0::2]])
+    totals = np.hstack([side[:, 0::2] + side[:, 1::2] for side in (inside, outside)])
+    accuracy = np.ma.divide(hits, totals).mean(axis=1).filled(np.nan)
+    return {
+        "observed": accuracy[0],
+        "shuffled": accuracy[1:].mean(),
+        "shuffled_95th": np.quantile(accuracy[1:], 0.95),
+        "p": np.mean(accuracy >= accuracy[0]),
+    }
+
+
+def tests(results: Results, test: str) -> pd.DataFrame:
+    """Apply the ``"controlled"`` or ``"permutation"`` test to each record that knows the author."""
+    run = {"controlled": controlled_effect, "permutation": permutation_test}[test]
+    rows = [
+        {"corpus": corpus, "model": model, "protocol": protocol, **run(record.predictions())}
+        for (corpus, model, protocol), runs in results.grouped(
+            ["corpus", "model", "protocol"]
+        ).items()
+        for record in runs.records
+        if "other" in record.table
+    ]
+    return holm(pd.DataFrame(rows) if rows else pd.DataFrame(columns=["corpus", "model", "p"]))

@@ -1,0 +1,90 @@
+"""Whether one class of recipient is recognised more often than the rest."""
+
+from collections.abc import Iterable
+
+import numpy as np
+import pandas as pd
+from statsmodels.regression.linear_model import WLS
+from statsmodels.stats.multitest import multipletests
+
+from rplib.analysis.intervals import Estimate, cluster_columns, indicators, jackknife
+from rplib.analysis.metrics import message_weights
+from rplib.analysis.scores import cell_role
+from rplib.runs.records import Record
+from rplib.runs.results import Results
+
+_COLUMNS = ["estimate", "low", "high", "p"]
+
+
+def clustered_slope(
+    rows: pd.DataFrame, y: np.ndarray, x: np.ndarray, weights: np.ndarray | float = 1.0
+) -> dict[str, float]:
+    """Regress ``y`` on ``x``, and test the first slope with errors clustered on the rows' units."""
+    clusters = np.column_stack([rows[name].factorize()[0] for name in cluster_columns(rows)])
+    design = np.column_stack([np.ones(len(y)), x])
+    fit = WLS(np.asarray(y, dtype=float), design, weights).fit(
+        cov_type="cluster", cov_kwds={"groups": clusters.squeeze()}, use_t=True
+    )
+    with np.errstate(invalid="ignore", divide="ignore"):
+        return dict(zip(_COLUMNS, (fit.params[1], *fit.conf_int()[1], fit.pvalues[1]), strict=True))
+
+
+def holm(table: pd.DataFrame) -> pd.DataFrame:
+    """Add ``p_holm``: the ``p`` column, corrected for all the tests in the table."""
+    tested = table["p"].dropna()
+    adjusted = multipletests(tested, method="holm")[1] if len(tested) else []
+    return table.assign(p_holm=pd.Series(adjusted, tested.index, dtype=float))
+
+
+def gap(predictions: pd.DataFrame, focus: str = "female") -> Estimate:
+    """Return one table's gap in a form that can be averaged across corpora."""
+    inside = (predictions["label"] == focus).to_numpy()
+    right = (predictions["label"] == predictions["predicted"]).to_numpy()
+
+    def statistic(sums: np.ndarray) -> dict[str, np.ndarray]:
+        return {"gap": sums[..., 3] / sums[..., 2:].sum(-1) - sums[..., 1] / sums[..., :2].sum(-1)}
+
+    return jackknife(predictions, indicators(2 * inside + right, 4), statistic)["gap"]
+
+
+def gaps(
+    results: Results,
+    focus: str = "female",
+    by: Iterable[str] = ("corpus", "model"),
+    matched: bool = False,
+) -> pd.DataFrame:
+    """Return the recall of the ``focus`` class less that of the rest, as a mean over seeds.
+
+    With ``matched``, each model's threshold is first moved to where the gap vanishes for its
+    validation people.
+    """
+    by, rows = list(by), []
+    for key, group in results.grouped(by).items():
+        row = dict(zip(by, key, strict=True))
+        if group.records:
+            stack = pd.concat([_outcomes(record, focus, matched) for record in group.records])
+            right, inside, weight = (stack[n].to_numpy() for n in ("right", "inside", "weight"))
+            row |= clustered_slope(stack, right, inside, weight)
+            for name, side in ("focus", inside), ("rest", ~inside):
+                row[name] = np.average(right[side], weights=weight[side])
+        rows.append(row | {"seeds": len(group.records)})
+    return holm(pd.DataFrame(rows, columns=[*by, "focus", "rest", *_COLUMNS, "seeds"]))
+
+
+def matched_threshold(validation: pd.DataFrame, focus: str) -> float:
+    """Return the probability above which half the messages lie, when classes weigh the same.
+
+    With two classes that is where their recalls are equal.
+    """
+    weights = message_weights(validation, None)
+    return float(np.quantile(validation[f"p_{focus}"], 0.5, weights=weights, method="inverted_cdf"))
+
+
+def _outcomes(record: Record, focus: str, matched: bool) -> pd.DataFrame:
+    test = record.predictions()
+    inside, right = test["label"] == focus, test["label"] == test["predicted"]
+    if matched:
+        threshold = matched_threshold(record.predictions("validation"), focus)
+        right = (test[f"p_{focus}"] > threshold) == inside
+    weight = message_weights(test, cell_role(record))
+    return test.assign(right=right, inside=inside, weight=weight)[weight > 0]

@@ -1,0 +1,157 @@
+"""Uncertainty over people or films, for any smooth function of sums over messages.
+
+Messages that share a film, or a person in either role, are not independent. The jackknife leaves
+out one such unit at a time. A message between two people goes with each of them, so the variance
+that comes from single pairs is counted twice, and is taken off once.
+"""
+
+import zlib
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+from scipy import sparse, special
+
+from rplib.corpora.table import roles
+
+#: From sums of terms, with any leading axes, to named values with those axes.
+Statistic = Callable[[np.ndarray], dict[str, np.ndarray]]
+
+
+def _nothing() -> pd.Series:
+    return pd.Series(index=pd.Index([], dtype="uint64"), dtype=float)
+
+
+@dataclass(frozen=True, eq=False)
+class Estimate:
+    """A value, and how far it moves when each unit and each pair of people is left out.
+
+    Differences and means keep that bookkeeping, so they are paired wherever people are shared.
+    The default is the estimate of something that was not run.
+    """
+
+    value: float = np.nan
+    units: pd.Series = field(default_factory=_nothing)
+    pairs: pd.Series = field(default_factory=_nothing)
+
+    @staticmethod
+    def combine(terms: Iterable[tuple[float, "Estimate"]]) -> "Estimate":
+        """Return a weighted sum."""
+        terms = list(terms)
+        if not terms or any(np.isnan(each.value) for _, each in terms):
+            return Estimate()
+        value = sum(weight * each.value for weight, each in terms)
+        if any(each.units.empty for _, each in terms):
+            return Estimate(value)
+        units = pd.concat([weight * each.units for weight, each in terms])
+        pairs = pd.concat([weight * each.pairs for weight, each in terms])
+        return Estimate(value, units.groupby(level=0).sum(), pairs.groupby(level=0).sum())
+
+    @staticmethod
+    def mean(estimates: Iterable["Estimate"]) -> "Estimate":
+        """Return the mean, such as over seeds."""
+        estimates = list(estimates)
+        return Estimate.combine((1 / len(estimates), each) for each in estimates)
+
+    def __sub__(self, other: "Estimate") -> "Estimate":
+        return Estimate.combine([(1, self), (-1, other)])
+
+    @property
+    def standard_error(self) -> float:
+        """The clustered standard error. It is NaN where no units are known."""
+        if len(self.units) < 2:
+            return np.nan
+        units, pairs = (np.square(each.to_numpy()).sum() for each in (self.units, self.pairs))
+        return float(np.sqrt(max(units * (1 - 1 / len(self.units)) - pairs, pairs)))
+
+    @property
+    def degrees_of_freedom(self) -> float:
+        """Satterthwaite's approximation, which falls when a few units dominate."""
+        squares = np.square(self.units.to_numpy())
+        effective = 3 * squares.sum() ** 2 / np.square(squares).sum() if squares.any() else np.inf
+        return float(min(effective, len(squares) - 1))
+
+    def p_value(self, null: float = 0.0) -> float:
+        """Test, on both sides, whether the true value is ``null``."""
+        with np.errstate(divide="ignore", invalid="ignore"):
+            t = np.abs(self.value - null) / self.standard_error
+        return float(2 * special.stdtr(self.degrees_of_freedom, -t))
+
+    def as_dict(self) -> dict[str, float]:
+        """Return the ``estimate``, and the ``low`` and ``high`` ends of its 95% interval."""
+        half = float(special.stdtrit(self.degrees_of_freedom, 0.975)) * self.standard_error
+        return {"estimate": self.value, "low": self.value - half, "high": self.value + half}
+
+
+def indicators(codes: np.ndarray, size: int) -> sparse.csr_array:
+    """One-hot encode, so that a sum over messages is a count for each code."""
+    rows = len(codes)
+    return sparse.csr_array((np.ones(rows), codes, np.arange(rows + 1)), shape=(rows, size))
+
+
+def cluster_columns(rows: pd.DataFrame) -> list[str]:
+    """Name the largest unit that messages share: the film or novel, or else the people."""
+    return ["group"] if "group" in rows and (rows["group"] >= 0).all() else roles(rows)
+
+
+def jackknife(
+    rows: pd.DataFrame, terms: sparse.csr_array, statistic: Statistic
+) -> dict[str, Estimate]:
+    """Estimate a statistic of the column sums of ``terms``, which has a row for each of ``rows``.
+
+    Numbers in ``rows`` mean the same person only within one ``rows.attrs["population"]``.
+    """
+    total = np.asarray(terms.sum(axis=0))
+    with np.errstate(divide="ignore", invalid="ignore"):
+        values = statistic(total)
+        if not cluster_columns(rows):
+            return {name: Estimate(float(value)) for name, value in values.items()}
+        ends, sums, ids = _sums_by_pair(rows, terms)
+        members = sum(indicators(end, len(ids) + 1) for end in ends)
+        by_unit = (members.T @ sums)[:-1]
+        two_people = (ends < len(ids)).all(axis=0)
+        without_unit, without_pair = statistic(total - by_unit), statistic(total - sums[two_people])
+    salt = np.uint64(zlib.crc32(rows.attrs.get("population", "").encode()))
+    unit_keys = pd.util.hash_array(ids) ^ salt
+    pair_keys = pd.util.hash_array(unit_keys[ends[:, two_people]].sum(axis=0, dtype=np.uint64))
+    return {
+        name: Estimate(
+            float(value),
+            pd.Series(without_unit[name] - value, unit_keys),
+            pd.Series(without_pair[name] - value, pair_keys),
+        )
+        # With one unit holding a whole class, nothing can be said about variation between units.
+        if np.isfinite(without_unit[name]).all()
+        else Estimate(float(value))
+        for name, value in values.items()
+    }
+
+
+def bootstrap(
+    rows: pd.DataFrame, terms: sparse.csr_array, statistic: Statistic, draws: int, seed: int
+) -> pd.DataFrame:
+    """Resample the units. A message counts once for each way to draw its author and recipient."""
+    ends, sums, ids = _sums_by_pair(rows, terms)
+    rng, blocks = np.random.default_rng(seed), []
+    for start in range(0, draws, 200):
+        picks = rng.integers(len(ids), size=(min(200, draws - start), len(ids)))
+        times = np.ones((len(ids) + 1, len(picks)))
+        times[:-1] = np.column_stack([np.bincount(pick, minlength=len(ids)) for pick in picks])
+        with np.errstate(divide="ignore", invalid="ignore"):
+            blocks.append(pd.DataFrame(statistic((times[ends[0]] * times[ends[1]]).T @ sums)))
+    return pd.concat(blocks, ignore_index=True)
+
+
+def _sums_by_pair(
+    rows: pd.DataFrame, terms: sparse.csr_array
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Sum terms over unordered pairs of units. A pair's end is ``len(ids)`` if nobody is there."""
+    cells = rows[cluster_columns(rows)].to_numpy(dtype=np.int64)
+    ids = np.unique(cells[cells >= 0])
+    place = np.where(cells >= 0, ids.searchsorted(cells), len(ids))
+    first, second = place.min(axis=1), place.max(axis=1)
+    second[second == first] = len(ids)
+    pair, keys = pd.factorize(first * (len(ids) + 1) + second)
+    sums = (indicators(pair, len(keys)).T @ terms).toarray()
+    return np.array(np.divmod(keys, len(ids) + 1)), sums, ids

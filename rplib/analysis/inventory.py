@@ -1,0 +1,93 @@
+"""What the corpora hold, and what was run on them."""
+
+import pandas as pd
+
+from rplib.runs.results import Results
+
+_QUANTITIES = {
+    "Recipients": ("corpus", "recipients"),
+    "Female recipients": ("people by recipient_gender", "female"),
+    "Male recipients": ("people by recipient_gender", "male"),
+    "Messages before balancing": ("sample", "chunks"),
+    "Balanced messages": ("sample", "messages"),
+    "Mean characters": ("sample", "mean_characters"),
+    "Training recipients": ("split people", "train"),
+    "Validation recipients": ("split people", "validation"),
+    "Test recipients": ("split people", "test"),
+    "Training messages": ("split messages", "train"),
+    "Validation messages": ("split messages", "validation"),
+    "Test messages": ("split messages", "test"),
+}
+
+
+def statistics(results: Results, section: str = ".*") -> pd.DataFrame:
+    """Return the rows of the statistics records whose section matches a regular expression."""
+    rows = [
+        (record.spec.corpus, *row)
+        for group in results.where(kind="statistics").grouped(["corpus"]).values()
+        for record in group.records
+        for row in record.table[record.table["section"].str.fullmatch(section)].to_numpy()
+    ]
+    return pd.DataFrame(rows, columns=["corpus", "section", "name", "value"])
+
+
+def counts(results: Results) -> pd.DataFrame:
+    """Return the quantities of the paper's Table 1, as an ``estimate`` for each corpus."""
+    rows = []
+    for corpus, part in statistics(results).groupby("corpus", sort=False):
+        value = part.set_index(["section", "name"])["value"].to_dict()
+        read = value["corpus", "messages"] + value["corpus", "dropped_empty"]
+        rows.append((corpus, "Messages", read))
+        rows += [(corpus, quantity, value.get(key)) for quantity, key in _QUANTITIES.items()]
+    return pd.DataFrame(rows, columns=["corpus", "quantity", "estimate"])
+
+
+def card(results: Results, corpus: str) -> pd.DataFrame:
+    """Return a data card's counts: the corpus's size, then its recipients by each attribute."""
+    rows = statistics(results.where(kind="statistics", corpus=corpus))
+    size = rows[(rows["section"] == "corpus") & (rows["value"] > 0)]
+    lines = [
+        (name.replace("_", " ").capitalize(), f"{value:,.0f}")
+        for name, value in zip(size["name"], size["value"], strict=True)
+    ]
+    people = rows[rows["section"].str.startswith("people by recipient_")]
+    for section, part in people.groupby("section", sort=False):
+        values = [f"{name} {n:,.0f}" for name, n in zip(part["name"], part["value"], strict=True)]
+        text = "; ".join(values) if len(values) < 10 else f"{len(values)} values"
+        attribute = str(section).partition("_")[2].replace("_", " ")
+        lines.append((f"Recipients by {attribute}", text))
+    return pd.DataFrame(lines, columns=["quantity", "count"])
+
+
+def self_descriptions(results: Results) -> pd.DataFrame:
+    """Count the turns with "my husband" or "my wife" whose recorded speaker has the usual gender."""
+    rows = statistics(results, "my .* by author_gender")
+    usual = (rows["name"] == "female") == rows["section"].str.startswith("my husband")
+    table = rows.assign(turns=rows["value"], agreeing=rows["value"] * usual)
+    totals = table.groupby("corpus", sort=False)[["turns", "agreeing"]].sum().astype(int)
+    return totals.assign(share=totals["agreeing"] / totals["turns"]).reset_index()
+
+
+def ledger(results: Results) -> pd.DataFrame:
+    """List every training with its hardware and time. Scoring other corpora counts towards it."""
+    rows = []
+    for (spec,), group in results.grouped(["training"]).items():
+        row = {**spec.as_dict(), "records": f"{len(group.records)} of {len(group.specs)}"}
+        if manifests := [record.manifest for record in group.records]:
+            first = manifests[0]
+            seconds = first.get("training_seconds", 0) + sum(
+                m["scoring_seconds"] for m in manifests
+            )
+            threads = first.get("threads")
+            device = first["cpu"] + (f", {threads} thread{'s' * (threads > 1)}" if threads else "")
+            row |= {
+                "hardware": ", ".join(
+                    filter(None, [first.get("gpu") or device, first.get("precision")])
+                ),
+                "minutes": seconds / 60,
+                "checkpoint": first["recipe"]["model"].get("checkpoint"),
+                "revision": first.get("revision"),
+            }
+        rows.append(row | {"family": spec.family, "run": str(spec)})
+    columns = ["run", "family", "records", "hardware", "minutes", "model", "checkpoint", "revision"]
+    return pd.DataFrame(rows, columns=columns)

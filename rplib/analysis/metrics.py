@@ -1,0 +1,134 @@
+"""Classification metrics of one table of predictions, each with its clustered uncertainty."""
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from rplib.analysis import intervals
+from rplib.analysis.intervals import Estimate, Statistic, indicators
+
+METRICS = ("balanced_accuracy", "accuracy", "f1", "precision", "recall", "auc")
+MIN_PEOPLE = 5
+
+
+def classes(predictions: pd.DataFrame) -> list[str]:
+    """Return the classes that the model knows."""
+    return [name.removeprefix("p_") for name in predictions if name.startswith("p_")]
+
+
+def cells(predictions: pd.DataFrame, role: str | None) -> pd.DataFrame:
+    """List the cells, with the ``weight`` that each has in balanced accuracy.
+
+    With a ``role``, a cell is a class and a value of the other party's attribute. One with too few
+    people in that role, or with the other party unknown, gets no weight. A class that would lose
+    every cell is pooled. With no role, all classes are.
+    """
+    return _cells(predictions, role)[1]
+
+
+def metrics(predictions: pd.DataFrame, role: str | None = None) -> dict[str, Estimate]:
+    """Score predictions. With a ``role``, balanced accuracy is the mean over its :func:`cells`.
+
+    Everything else is pooled over cells. F1, precision, recall and AUC are means over classes, so
+    ``recall`` is the pooled balanced accuracy.
+
+    >>> rows = pd.DataFrame({"label": list("aabb"), "predicted": list("abbb"), "p_a": 0, "p_b": 1})
+    >>> metrics(rows)["balanced_accuracy"].value
+    0.75
+    """
+    return intervals.jackknife(predictions, *_confusion(predictions, role)) | _auc(predictions)
+
+
+def bootstrap(
+    predictions: pd.DataFrame, role: str | None = None, draws: int = 2000, seed: int = 0
+) -> pd.DataFrame:
+    """Return the metrics, AUC aside, of each resample of the films or people."""
+    return intervals.bootstrap(predictions, *_confusion(predictions, role), draws, seed)
+
+
+def by_person(predictions: pd.DataFrame, role: str, by_cell: bool = False) -> pd.DataFrame:
+    """Average the probabilities over each person's messages, and predict again.
+
+    With ``by_cell``, a person has one row for each value of the other party's attribute.
+    """
+    keys = [role, "label", *["other"] * (by_cell and "other" in predictions)]
+    columns = [f"p_{name}" for name in classes(predictions)]
+    how = dict.fromkeys(columns, "mean") | dict.fromkeys(predictions.filter(["group"]), "first")
+    people = predictions.groupby(keys, dropna=False).agg(how).reset_index()
+    people["predicted"] = np.take(classes(predictions), people[columns].to_numpy().argmax(axis=1))
+    people.attrs = predictions.attrs
+    return people
+
+
+def message_weights(predictions: pd.DataFrame, role: str | None) -> np.ndarray:
+    """Return the weights under which mean correctness is balanced accuracy."""
+    cell, table = _cells(predictions, role)
+    return np.asarray(table["weight"] / table["messages"])[cell]
+
+
+def _cells(predictions: pd.DataFrame, role: str | None) -> tuple[np.ndarray, pd.DataFrame]:
+    by_cell = role in predictions and "other" in predictions
+    rows = predictions if by_cell else predictions[["label"]].assign(other=None)
+    groups = rows.groupby(["label", "other"], dropna=False)
+    table = groups.size().to_frame("messages")
+    table["people"] = groups[role].nunique().to_numpy() if by_cell else 0
+    table = table.reset_index()
+    kept = (table["people"] >= MIN_PEOPLE) & table["other"].notna()
+    pooled = ~kept.groupby(table["label"]).transform("any")
+    share = kept.astype(float).mask(pooled, table["messages"])
+    table["weight"] = share / share.groupby(table["label"]).transform("sum")
+    table["weight"] /= table["label"].nunique()
+    return groups.ngroup().to_numpy(), table.assign(pooled=pooled)
+
+
+def _confusion(predictions: pd.DataFrame, role: str | None) -> tuple[sparse.csr_array, Statistic]:
+    cell, table = _cells(predictions, role)
+    names = pd.Index(sorted({*table["label"], *predictions["predicted"].unique()}))
+    # The cells of a pooled class act as one.
+    part = np.where(table["pooled"], -1, table.index)
+    stratum = table.assign(part=part).groupby(["label", "part"]).ngroup().to_numpy()
+    weight = np.bincount(stratum, table["weight"])
+    truth = np.zeros(len(weight), dtype=int)
+    truth[stratum] = names.get_indexer(pd.Index(table["label"]))
+    present, counted = np.unique(truth), np.flatnonzero(weight)
+    membership = np.eye(len(names))[truth].T
+
+    def statistic(sums: np.ndarray) -> dict[str, np.ndarray]:
+        counts = sums.reshape(*sums.shape[:-1], len(weight), len(names))
+        by_cell = counts[..., counted, truth[counted]] / counts[..., counted, :].sum(-1)
+        confusion = membership @ counts
+        right = confusion[..., present, present]
+        actual, called = confusion.sum(-1)[..., present], confusion.sum(-2)[..., present]
+        return {
+            "balanced_accuracy": by_cell @ weight[counted],
+            "accuracy": right.sum(-1) / actual.sum(-1),
+            "f1": (2 * right / (actual + called)).mean(-1),
+            "precision": np.where(called > 0, right / called, 0).mean(-1),
+            "recall": (right / actual).mean(-1),
+        }
+
+    guess, guesses = predictions["predicted"].factorize()
+    codes = stratum[cell] * len(names) + names.get_indexer(guesses)[guess]
+    return indicators(codes, len(weight) * len(names)), statistic
+
+
+def _auc(predictions: pd.DataFrame) -> dict[str, Estimate]:
+    """One-against-rest AUC. DeLong's placements make it a function of sums over messages."""
+    columns = []
+    for name in sorted(set(classes(predictions)).intersection(predictions["label"].unique())):
+        score, positive = predictions[f"p_{name}"], (predictions["label"] == name).to_numpy()
+        others_below = (score.rank() - score.groupby(positive).rank()).to_numpy()
+        others = np.where(positive, (~positive).sum(), positive.sum()).clip(1)
+        placement = np.where(positive, others_below / others, 1 - others_below / others)
+        columns += [placement * positive, positive, placement * ~positive, ~positive]
+    if not columns:
+        return {"auc": Estimate()}
+    terms = np.column_stack(columns)
+
+    def both_sides(sums: np.ndarray) -> np.ndarray:
+        return np.asarray(2 * (sums[..., 0::2] / sums[..., 1::2]).mean(-1))
+
+    def statistic(sums: np.ndarray) -> dict[str, np.ndarray]:
+        return {"auc": both_sides(sums) - both_sides(terms.sum(axis=0)) / 2}
+
+    return intervals.jackknife(predictions, sparse.csr_array(terms), statistic)

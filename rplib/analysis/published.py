@@ -1,0 +1,46 @@
+"""What Bórquez et al. (2024) report, and our results laid beside it."""
+
+import tomllib
+from pathlib import Path
+
+import pandas as pd
+
+from rplib.analysis.inventory import counts
+from rplib.analysis.scores import scores
+from rplib.runs.results import Results
+
+_FIGURES = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
+TRANSFER: tuple[float, float] = tuple(_FIGURES["transfer"])
+KAPPA: tuple[float, float] = tuple(_FIGURES["kappa"])
+GAP: float = _FIGURES["gap"]
+
+
+def table1(results: Results) -> pd.DataFrame:
+    """Return the paper's corpus statistics as ``published``, and ours as ``estimate``."""
+    theirs = pd.DataFrame(_FIGURES["table1"]).rename_axis("corpus").reset_index()
+    theirs = theirs.melt("corpus", var_name="quantity", value_name="published")
+    return _beside(counts(results), theirs, ["corpus", "quantity"])
+
+
+def reported(metric: str | None = None) -> pd.DataFrame:
+    """Return the paper's Table 2: the ``published`` mean and ``published_sd`` over seeds."""
+    rows = [
+        (corpus, model, name, *pair)
+        for corpus, models in _FIGURES["table2"]["corpora"].items()
+        for model, pairs in models.items()
+        for name, pair in zip(_FIGURES["table2"]["metrics"], pairs, strict=True)
+        if metric in (None, name)
+    ]
+    return pd.DataFrame(rows, columns=["corpus", "model", "metric", "published", "published_sd"])
+
+
+def table2(results: Results, metric: str | None = None) -> pd.DataFrame:
+    """Return our scores and the paper's, for every corpus and model that either has."""
+    ours = scores(results, [metric] if metric else _FIGURES["table2"]["metrics"])
+    return _beside(ours, reported(metric), ["corpus", "model", "metric"])
+
+
+def _beside(ours: pd.DataFrame, theirs: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
+    rows = pd.concat([ours[keys], theirs[keys]]).drop_duplicates().astype(str)
+    rows = rows.iloc[rows["corpus"].factorize()[0].argsort(kind="stable")]
+    return rows.merge(ours, "left", keys).merge(theirs, "left", keys)
