@@ -1,0 +1,5 @@
+"""Let ``python -m rplib`` stand for the ``rplib`` command."""
+
+from rplib.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,108 @@
+"""Execute the notebooks with papermill, and build them into the book."""
+
+import logging
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any
+
+import nbformat
+import papermill
+import yaml
+
+from rplib.errors import InputError
+from rplib.files import SOURCE
+
+log = logging.getLogger("rplib")
+_LISTING = ".rplib-files"
+_SETUP = """\
+import sys
+
+if "google.colab" in sys.modules:
+    %pip install --quiet "git+{url}@{branch}\""""
+
+
+def build(profile: str, out: Path) -> Path:
+    """Build the book into ``out``, and return its front page. Any warning is an error."""
+    out = out.resolve()
+    if out.exists() and (out.is_file() or any(out.iterdir())) and not (out / _LISTING).is_file():
+        raise InputError(f"{out} holds something other than a built book. Choose an empty folder.")
+    with tempfile.TemporaryDirectory(prefix="rplib-book-") as scratch:
+        stage = Path(scratch)
+        for name in "book", "notebooks":
+            shutil.copytree(SOURCE / name, stage / name, ignore=shutil.ignore_patterns(".*"))
+        for name in "_config.yml", "_toc.yml":
+            shutil.copy(SOURCE / name, stage)
+        for name, notebook in executed(profile).items():
+            nbformat.write(notebook, stage / name)
+        log.info("Building the pages")
+        command = [sys.executable, "-c", "from jupyter_book.cli.main import main; main()"]
+        command += ["build", scratch, "--warningiserror", "--keep-going", "--quiet"]
+        sphinx = subprocess.run(command, capture_output=True, text=True, check=False)
+        if sphinx.returncode:
+            raise InputError(f"The pages did not build. Mend the source.\n{sphinx.stderr[-4000:]}")
+        _publish(stage / "_build" / "html", out)
+    return out / "index.html"
+
+
+def executed(profile: str) -> dict[Path, Any]:
+    """Execute the book's notebooks, and return each under its path in the source."""
+    contents = yaml.safe_load((SOURCE / "_toc.yml").read_text(encoding="utf-8"))
+    pages = [contents["root"], *(c["file"] for part in contents["parts"] for c in part["chapters"])]
+    names = [Path(f"{page}.ipynb") for page in pages if (SOURCE / f"{page}.ipynb").exists()]
+    with ThreadPoolExecutor(min(os.cpu_count() or 1, 4)) as pool:
+        return dict(zip(names, pool.map(lambda name: _execute(name, profile), names), strict=True))
+
+
+def tidied(notebook: Any) -> Any:
+    """Strip what differs from run to run, and write the repository's address into the set-up."""
+    settings = yaml.safe_load((SOURCE / "_config.yml").read_text(encoding="utf-8"))
+    notebook.metadata = {
+        "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
+        "language_info": {"name": "python", "pygments_lexer": "ipython3"},
+    }
+    for number, cell in enumerate(notebook.cells):
+        tags = cell.metadata.get("tags", [])
+        cell.id, cell.metadata = f"cell-{number}", {"tags": tags} if tags else {}
+        if "set-up" in tags:
+            cell.source = _SETUP.format(**settings["repository"])
+        for output in cell.get("outputs", []):
+            if alt := output.get("metadata", {}).get("image/png", {}).get("alt"):
+                cell.metadata["mystnb"] = {"image": {"alt": alt}}
+    return notebook
+
+
+def _execute(name: Path, profile: str) -> Any:
+    log.info("Executing %s", name.stem)
+    try:
+        notebook = papermill.execute_notebook(
+            SOURCE / name, None, {"profile": profile}, kernel_name="python3", progress_bar=False
+        )
+    except papermill.PapermillExecutionError as error:
+        raise InputError(
+            f"{name} failed in cell {error.cell_index}: {error.ename}: {error.evalue}"
+        ) from error
+    # The page shows one parameters cell, with the profile that it was built from.
+    notebook.cells = [c for c in notebook.cells if "injected-parameters" not in c.metadata["tags"]]
+    for cell in notebook.cells:
+        if "parameters" in cell.metadata["tags"]:
+            cell.source = cell.source.replace('profile = "default"', f'profile = "{profile}"')
+    return tidied(notebook)
+
+
+def _publish(pages: Path, out: Path) -> None:
+    """Replace the files of an earlier build, and leave any others that are there."""
+    listing = out / _LISTING
+    for name in listing.read_text(encoding="utf-8").splitlines() if listing.exists() else []:
+        if (out / name).resolve().is_relative_to(out):
+            (out / name).unlink(missing_ok=True)
+    files = sorted(
+        path.relative_to(pages).as_posix() for path in pages.rglob("*") if path.is_file()
+    )
+    out.mkdir(parents=True, exist_ok=True)
+    listing.write_text("\n".join(files), encoding="utf-8")
+    shutil.copytree(pages, out, dirs_exist_ok=True)

@@ -1,0 +1,153 @@
+"""What a notebook needs: its results, and a way to show tables, figures and computed sentences."""
+
+import ast
+import io
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import pandas as pd
+from IPython.core.getipython import get_ipython
+from IPython.display import HTML, Image, Markdown, display
+from matplotlib.figure import Figure
+
+from rplib import api
+from rplib.analysis.intervals import Estimate
+from rplib.errors import InputError, unknown
+from rplib.labels import titled, word
+from rplib.runs import profiles
+from rplib.runs.records import Store
+from rplib.runs.results import Results
+
+NOT_RUN = "not run"
+_FILL = (
+    "<em>Not run</em>: there is no record yet. <code>rplib run</code> makes the default profile's, "
+    "and <code>rplib run --profile paper</code> those of the paper's whole grid."
+)
+
+
+def check_parameters(*names: str) -> None:
+    """Refuse a parameter that the notebook does not have. Papermill itself would only warn."""
+    shell = get_ipython()
+    cells = (
+        [cell for cell in shell.user_ns["In"] if cell.startswith("# Parameters")] if shell else []
+    )
+    for node in ast.walk(ast.parse(cells[-1] if cells else "")):
+        if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store) and node.id not in names:
+            raise unknown("parameter", node.id, names)
+
+
+def start(profile: str, train: bool) -> Results:
+    """Return a profile's results. With ``train``, and for ``smoke``, first run what is missing."""
+    check_parameters("profile", "train")
+    if not isinstance(train, bool):
+        raise InputError(f"The parameter train is True or False, not {train!r}.")
+    if train or profile == "smoke":
+        for corpus, remedy in api.run(profile)["unavailable"].items():
+            say(f"Skipped the runs that need `{corpus}`. {remedy}")
+    return Results.load(profiles.profile(profile), Store.open())
+
+
+def say(*sentences: str) -> None:
+    """Show a paragraph that was written from computed values."""
+    display(Markdown(" ".join(filter(None, sentences))))
+
+
+def number(value: float, digits: int = 3) -> str:
+    """Format a count with separators, and anything else to ``digits`` places."""
+    return (
+        f"{value:,.0f}"
+        if abs(value) >= 10
+        else f"{value:z.{digits}f}".replace("-", "\N{MINUS SIGN}")
+    )
+
+
+def interval(value: Estimate | Mapping[Any, Any]) -> str:
+    """Format an estimate with its 95% interval.
+
+    >>> interval({"estimate": 0.5912, "low": 0.56, "high": 0.62}), interval(Estimate())
+    ('0.591 (0.560 to 0.620)', 'not run')
+    """
+    row = value.as_dict() if isinstance(value, Estimate) else value
+    if pd.isna(row["estimate"]):
+        return NOT_RUN
+    bounds = f" ({number(row['low'])} to {number(row['high'])})" if pd.notna(row.get("low")) else ""
+    return number(row["estimate"]) + bounds
+
+
+def span(values: pd.Series) -> str:
+    """Format the range of some values."""
+    ends = dict.fromkeys(number(end) for end in (values.min(), values.max()))
+    return " to ".join(ends) if values.notna().any() else NOT_RUN
+
+
+def listing(frame: pd.DataFrame, name: str = "{model} on {corpus}") -> str:
+    """List the rows that have an estimate, each named by a template, in one phrase."""
+    rows = titled(frame.dropna(subset="estimate")).to_dict("records")
+    return "; ".join(f"{name.format_map(row)} {interval(row)}" for row in rows) or NOT_RUN
+
+
+def tally(frame: pd.DataFrame, null: float = 0.5, name: str = "chance") -> str:
+    """Say how many intervals lie above, below and across a value."""
+    rows = frame.dropna(subset="low")
+    if rows.empty:
+        return "There is no interval to judge yet."
+    above, below = int((rows["low"] > null).sum()), int((rows["high"] < null).sum())
+    parts = {f"wholly above {name}": above, f"wholly below {name}": below}
+    parts[f"across {name}"] = len(rows) - above - below
+    found = [f"{n} {'lies' if n == 1 else 'lie'} {where}" for where, n in parts.items() if n]
+    return f"Of {len(rows)} interval{'s' * (len(rows) > 1)}, {' and '.join(found)}."
+
+
+def table(
+    frame: pd.DataFrame,
+    caption: str = "",
+    across: str | None = None,
+    hide: Iterable[str] = (),
+    **headings: str,
+) -> None:
+    """Show a tidy frame with each estimate and its interval in one cell.
+
+    With ``across``, that column's values become headings. Keywords rename columns.
+    """
+    frame = titled(frame).drop(columns=list(hide))
+    if "estimate" in frame:
+        frame = frame.assign(estimate=[interval(row) for row in frame.to_dict("records")])
+    frame = frame.drop(columns=["low", "high"], errors="ignore")
+    if across:
+        frame = frame.drop(columns=["sd", "seeds"], errors="ignore")
+        keys = [name for name in frame if name not in (across, "estimate")]
+        frame = frame.pivot_table("estimate", keys, across, "first", sort=False).reset_index()
+    cells = pd.DataFrame({headings.get(n, word(n)): _text(frame[n], str(n)) for n in frame})
+    missing = cells.empty or (cells == NOT_RUN).any(axis=None)
+    markup = (
+        "" if cells.empty else cells.to_html(index=False, border=0, justify="left", classes="rp")
+    )
+    display(
+        HTML(
+            f'<div class="rp-table">{markup}</div>'
+            + f"<p class='rp-note'>{_FILL}</p>" * bool(missing)
+        )
+    )
+    if caption:
+        say(f"*{caption}*")
+
+
+def figure(drawing: Figure, caption: str, alt: str) -> None:
+    """Show a figure, with a caption that says what to see and text for those who cannot see it."""
+    png = io.BytesIO()
+    drawing.savefig(png, format="png", dpi=150, metadata={"Software": None})
+    display(Image(png.getvalue(), alt=alt, width=round(100 * drawing.get_figwidth())))
+    say(f"*{caption}*")
+
+
+def _text(column: pd.Series, name: str) -> pd.Series:
+    if name in ("p", "p_holm"):
+        text = column.map(lambda p: "< 0.001" if p < 0.001 else f"{p:.3f}")
+    elif pd.api.types.is_float_dtype(column):
+        whole = (column.dropna() % 1 == 0).all()
+        text = column.map(
+            lambda value: number(value, 0 if whole else 1 if name == "minutes" else 3)
+        )
+    else:
+        text = column.astype(str)
+    return text.where(column.notna(), "")

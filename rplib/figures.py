@@ -1,0 +1,169 @@
+"""Tidy data frames to seaborn figures, in one theme."""
+
+import math
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import seaborn as sns
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from rplib.labels import titled
+
+_OKABE_ITO = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9"]
+_MODELS = dict(
+    zip(["MiniLM", "BERT", "tf-idf", "MPNet", "DeBERTa", "Tiny"], _OKABE_ITO, strict=True)
+)
+_GREY, _MARKERS, _WIDTH = "#666666", "os^vPX", 7.6
+sns.set_theme("paper", "ticks", _OKABE_ITO, font="DejaVu Sans", font_scale=1.05)
+
+
+def colour(model: str) -> str:
+    """Return the colour that a model keeps throughout the book, whatever its recipe."""
+    return _MODELS.get(model.split()[0], _GREY)
+
+
+def intervals(
+    frame: pd.DataFrame,
+    label: str,
+    y: str = "model",
+    marker: str | None = None,
+    panel: str = "corpus",
+    chance: float | None = 0.5,
+    published: tuple[float, float] | None = None,
+) -> Figure:
+    """Draw each ``estimate`` with its interval, in the colour of its model.
+
+    A ``published`` column is drawn as diamonds, and a ``published`` range as a band.
+    """
+    frame = titled(frame).assign(_kind=lambda f: f[marker] if marker else "")
+    rows, kinds = list(frame[y].unique()), list(frame["_kind"].unique())
+    height = 0.75 + len(rows) * (0.17 + 0.1 * len(kinds))
+    figure, panels = _panels(frame, panel, height, sharex=True, sharey=True)
+    for axes, part in panels:
+        for row in part.to_dict("records"):
+            kind = kinds.index(row["_kind"])
+            level = rows.index(row[y]) + 0.62 * (kind - (len(kinds) - 1) / 2) / len(kinds)
+            _point(axes, row, level, kind)
+        for name in part.groupby(y)["estimate"].count().loc[lambda n: n == 0].index:
+            where = axes.get_yaxis_transform()
+            style = {"color": _GREY, "va": "center", "size": 8, "style": "italic"}
+            axes.text(
+                0.02, rows.index(name), "not run", transform=where, backgroundcolor="w", **style
+            )
+        if chance is not None:
+            axes.axvline(
+                chance, color=_GREY, ls=":", label="Chance" if chance else "Zero", zorder=0
+            )
+        if published:
+            axes.axvspan(*published, color="0.85", lw=2, label="Published", zorder=-1)
+        axes.set_yticks(range(len(rows)), rows)
+        axes.set(xlabel=label, ylim=(len(rows) - 0.4, -0.6))
+        axes.tick_params(labelbottom=True)
+        axes.locator_params("x", nbins=4)
+    for kind, name in enumerate(kinds if marker else []):
+        figure.axes[0].plot([], [], label=name, ls="", **_style(kind, "0.2"))
+    return _finish(figure)
+
+
+def transfer(frame: pd.DataFrame) -> Figure:
+    """Draw a matrix for each model, with a row for each corpus it was trained on."""
+    frame = titled(frame)
+    figure, panels = _panels(frame, "model", 1.5 + 0.42 * frame["corpus"].nunique(), across=2)
+    for axes, part in panels:
+        cells = part.pivot(index="corpus", columns="scored_on", values="estimate")
+        order = dict.fromkeys([*part["corpus"], *frame["scored_on"]])
+        cells = cells.loc[part["corpus"].unique(), [name for name in order if name in cells]]
+        cells.columns = pd.Index([name.replace(" ", "\n") for name in cells])
+        sns.heatmap(
+            cells, vmin=0.3, vmax=0.7, cmap="vlag", annot=True, fmt=".3f", cbar=False, lw=1, ax=axes
+        )
+        planned = part.pivot(index="corpus", columns="scored_on", values="seeds")
+        planned.columns = pd.Index([name.replace(" ", "\n") for name in planned])
+        for row, column in np.argwhere(planned.reindex_like(cells) == 0):
+            axes.text(column + 0.5, row + 0.5, "not run", ha="center", va="center", color=_GREY)
+        axes.set(xlabel="Scored on", ylabel="Trained on")
+        axes.tick_params(length=0, rotation=0)
+    return _finish(figure)
+
+
+def curves(frame: pd.DataFrame) -> Figure:
+    """Draw the training loss of each run."""
+    frame = titled(frame)
+    figure, panels = _panels(frame, "corpus", 2.4, sharey=True)
+    for axes, part in panels:
+        palette = {model: colour(model) for model in part["model"]}
+        sns.lineplot(
+            part,
+            x="epoch",
+            y="loss",
+            hue="model",
+            units="seed",
+            estimator=None,
+            palette=palette,
+            ax=axes,
+        )
+        axes.axhline(math.log(2), color=_GREY, ls=":", label="Chance")
+        axes.set(xlabel="Epoch", ylabel="Training loss")
+    return _finish(figure)
+
+
+def lengths(frame: pd.DataFrame) -> Figure:
+    """Draw each corpus's histogram of message lengths."""
+    frame = titled(frame).assign(characters=lambda f: 1.1 * f["name"].astype(float))
+    figure, panels = _panels(frame, "corpus", 2.2, sharex=True)
+    for axes, part in panels:
+        edges = list(np.log10(2) * np.arange(0, 14, 0.5))
+        options = {"bins": edges, "log_scale": True, "stat": "percent", "color": _GREY}
+        sns.histplot(part, x="characters", weights="value", ax=axes, **options)
+        axes.set(xlabel="Characters a message", ylabel="% of messages")
+    return _finish(figure)
+
+
+def _panels(
+    frame: pd.DataFrame, by: str, height: float, across: int = 3, **sharing: Any
+) -> tuple[Figure, list[tuple[Axes, pd.DataFrame]]]:
+    parts = list(frame.groupby(by, sort=False))
+    across = 2 if len(parts) == 4 else max(min(len(parts), across), 1)
+    down = max(math.ceil(len(parts) / across), 1)
+    figure = Figure((_WIDTH, height * down + 0.3), layout="constrained")
+    grid = figure.subplots(down, across, squeeze=False, **sharing).ravel()
+    for axes, (name, _) in zip(grid, parts, strict=False):
+        axes.set_title(str(name), weight="bold")
+    for axes in grid[len(parts) :]:
+        axes.set_axis_off()
+    if not parts:
+        figure.text(0.5, 0.5, "not run", ha="center", color=_GREY)
+    return figure, [(axes, part) for axes, (_, part) in zip(grid, parts, strict=False)]
+
+
+def _style(kind: int, shade: str) -> dict[str, Any]:
+    fill = "white" if kind % 2 else shade
+    return {"marker": _MARKERS[kind], "color": shade, "markerfacecolor": fill, "markersize": 5}
+
+
+def _point(axes: Axes, row: dict[Any, Any], level: float, kind: int) -> None:
+    shade = colour(row.get("model", "none"))
+    axes.plot([row["low"], row["high"]], [level, level], color=shade, lw=1.4)
+    axes.plot(row["estimate"], level, markeredgecolor=shade, **_style(kind, shade))
+    if pd.notna(row.get("published")):
+        options = {"fmt": "D", "color": "black", "ms": 3.5, "lw": 0.8, "label": "Published ± SD"}
+        axes.errorbar(row["published"], level + 0.25, xerr=row["published_sd"], **options)
+
+
+def _finish(figure: Figure) -> Figure:
+    """Give the panels one legend."""
+    entries: dict[str, Any] = {}
+    for axes in figure.axes:
+        handles, names = axes.get_legend_handles_labels()
+        entries |= zip(names, handles, strict=True)
+        if legend := axes.get_legend():
+            legend.remove()
+    if entries:
+        columns = min(len(entries), 4)
+        figure.legend(
+            entries.values(), entries, loc="outside lower center", ncols=columns, frameon=False
+        )
+    sns.despine(figure)
+    return figure
