@@ -13,6 +13,7 @@ from typing import Any
 import nbformat
 import papermill
 import yaml
+from traitlets.config import Config
 
 from rplib.errors import InputError
 from rplib.files import SOURCE
@@ -37,16 +38,24 @@ def build(profile: str, out: Path) -> Path:
             shutil.copytree(SOURCE / name, stage / name, ignore=shutil.ignore_patterns(".*"))
         for name in "_config.yml", "_toc.yml":
             shutil.copy(SOURCE / name, stage)
-        for name, notebook in executed(profile).items():
-            nbformat.write(notebook, stage / name)
+        for path, notebook in executed(profile).items():
+            nbformat.write(notebook, stage / path)
         log.info("Building the pages")
         command = [sys.executable, "-c", "from jupyter_book.cli.main import main; main()"]
         command += ["build", scratch, "--warningiserror", "--keep-going", "--quiet"]
         sphinx = subprocess.run(command, capture_output=True, text=True, check=False)
         if sphinx.returncode:
-            raise InputError(f"The pages did not build. Mend the source.\n{sphinx.stderr[-4000:]}")
+            warnings = sphinx.stderr.partition("Traceback")[0] or sphinx.stderr
+            raise InputError(f"The pages did not build. Mend the source:\n{warnings.strip()}")
         _publish(stage / "_build" / "html", out)
     return out / "index.html"
+
+
+def refresh() -> None:
+    """Save the default profile's outputs in the source notebooks."""
+    done = executed("default")
+    for path in [SOURCE / "index.ipynb", *SOURCE.glob("notebooks/*.ipynb")]:
+        nbformat.write(done.get(path.relative_to(SOURCE)) or tidied(nbformat.read(path, 4)), path)
 
 
 def executed(profile: str) -> dict[Path, Any]:
@@ -79,9 +88,18 @@ def tidied(notebook: Any) -> Any:
 def _execute(name: Path, profile: str) -> Any:
     log.info("Executing %s", name.stem)
     try:
-        notebook = papermill.execute_notebook(
-            SOURCE / name, None, {"profile": profile}, kernel_name="python3", progress_bar=False
-        )
+        with tempfile.TemporaryDirectory() as sockets:
+            # Local sockets cannot clash as ports do, and other users cannot listen to them.
+            local = {"transport": "ipc", "ip": f"{sockets}/kernel"} if os.name == "posix" else {}
+            notebook = papermill.execute_notebook(
+                SOURCE / name,
+                None,
+                {"profile": profile},
+                kernel_name="python3",
+                progress_bar=False,
+                shutdown_kernel="immediate",
+                config=Config(KernelManager=local),
+            )
     except papermill.PapermillExecutionError as error:
         raise InputError(
             f"{name} failed in cell {error.cell_index}: {error.ename}: {error.evalue}"

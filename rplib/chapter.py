@@ -10,8 +10,9 @@ from IPython.core.getipython import get_ipython
 from IPython.display import HTML, Image, Markdown, display
 from matplotlib.figure import Figure
 
-from rplib import api
+from rplib import api, corpora
 from rplib.analysis.intervals import Estimate
+from rplib.analysis.scores import in_order
 from rplib.errors import InputError, unknown
 from rplib.labels import titled, word
 from rplib.runs import profiles
@@ -52,6 +53,16 @@ def say(*sentences: str) -> None:
     display(Markdown(" ".join(filter(None, sentences))))
 
 
+def title(corpus: str) -> str:
+    """Return a corpus's name as the book prints it."""
+    return corpora.card(corpus).title
+
+
+def stack(*frames: pd.DataFrame) -> pd.DataFrame:
+    """Put tidy frames one below another, in the book's order."""
+    return in_order(pd.concat(frames))
+
+
 def number(value: float, digits: int = 3) -> str:
     """Format a count with separators, and anything else to ``digits`` places."""
     return (
@@ -71,7 +82,8 @@ def interval(value: Estimate | Mapping[Any, Any]) -> str:
     if pd.isna(row["estimate"]):
         return NOT_RUN
     bounds = f" ({number(row['low'])} to {number(row['high'])})" if pd.notna(row.get("low")) else ""
-    return number(row["estimate"]) + bounds
+    spread = f" ± {number(row['spread'])}" if pd.notna(row.get("spread")) else ""
+    return number(row["estimate"]) + bounds + spread
 
 
 def span(values: pd.Series) -> str:
@@ -95,7 +107,12 @@ def tally(frame: pd.DataFrame, null: float = 0.5, name: str = "chance") -> str:
     parts = {f"wholly above {name}": above, f"wholly below {name}": below}
     parts[f"across {name}"] = len(rows) - above - below
     found = [f"{n} {'lies' if n == 1 else 'lie'} {where}" for where, n in parts.items() if n]
-    return f"Of {len(rows)} interval{'s' * (len(rows) > 1)}, {' and '.join(found)}."
+    if len(found) == 1:
+        subject = {1: "The one interval lies", 2: "Both intervals lie"}
+        where = max(parts, key=parts.__getitem__)
+        return f"{subject.get(len(rows), f'All {len(rows)} intervals lie')} {where}."
+    listed = f"{', '.join(found[:-1])} and {found[-1]}"
+    return f"Of {len(rows)} intervals, {listed}."
 
 
 def table(
@@ -109,10 +126,12 @@ def table(
 
     With ``across``, that column's values become headings. Keywords rename columns.
     """
+    if caption:
+        say(f"*{caption}*")
     frame = titled(frame).drop(columns=list(hide))
     if "estimate" in frame:
         frame = frame.assign(estimate=[interval(row) for row in frame.to_dict("records")])
-    frame = frame.drop(columns=["low", "high"], errors="ignore")
+    frame = frame.drop(columns=["low", "high", "spread"], errors="ignore")
     if across:
         frame = frame.drop(columns=["sd", "seeds"], errors="ignore")
         keys = [name for name in frame if name not in (across, "estimate")]
@@ -128,8 +147,6 @@ def table(
             + f"<p class='rp-note'>{_FILL}</p>" * bool(missing)
         )
     )
-    if caption:
-        say(f"*{caption}*")
 
 
 def figure(drawing: Figure, caption: str, alt: str) -> None:

@@ -89,9 +89,8 @@ def _description(result: dict[str, Any]) -> str:
 def _evaluation(result: dict[str, Any]) -> str:
     interval = "{estimate:.3f} ({low:.3f} to {high:.3f})".format_map
     lines = [
-        "{test_messages:,} test messages, {test_people:,} people. Chance is {chance:.3f}.".format_map(
-            result
-        ),
+        f"{result['test_messages']:,} test messages, {result['test_people']:,} people. "
+        f"Chance is {result['chance']:.3f}.",
         f"{'95% intervals':<26}{'by message':<25}by person",
     ]
     for name, by_person in result["by_person"].items():

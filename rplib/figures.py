@@ -35,11 +35,12 @@ def intervals(
 ) -> Figure:
     """Draw each ``estimate`` with its interval, in the colour of its model.
 
-    A ``published`` column is drawn as diamonds, and a ``published`` range as a band.
+    A ``published`` column is drawn as diamonds. A ``published`` range is drawn as a band, and so
+    are the columns ``band_low`` and ``band_high``, which can differ from panel to panel.
     """
     frame = titled(frame).assign(_kind=lambda f: f[marker] if marker else "")
     rows, kinds = list(frame[y].unique()), list(frame["_kind"].unique())
-    height = 0.75 + len(rows) * (0.17 + 0.1 * len(kinds))
+    height = 0.9 + len(rows) * (0.1 + 0.15 * len(kinds)) * (1.4 if len(rows) < 4 else 1)
     figure, panels = _panels(frame, panel, height, sharex=True, sharey=True)
     for axes, part in panels:
         for row in part.to_dict("records"):
@@ -48,22 +49,23 @@ def intervals(
             _point(axes, row, level, kind)
         for name in part.groupby(y)["estimate"].count().loc[lambda n: n == 0].index:
             where = axes.get_yaxis_transform()
-            style = {"color": _GREY, "va": "center", "size": 8, "style": "italic"}
-            axes.text(
-                0.02, rows.index(name), "not run", transform=where, backgroundcolor="w", **style
-            )
+            style: dict[str, Any] = {"color": _GREY, "va": "center", "size": 8, "style": "italic"}
+            style["bbox"] = {"color": "white", "pad": 0}
+            axes.text(0.03, rows.index(name), "not run", transform=where, **style)
         if chance is not None:
             axes.axvline(
                 chance, color=_GREY, ls=":", label="Chance" if chance else "Zero", zorder=0
             )
-        if published:
-            axes.axvspan(*published, color="0.85", lw=2, label="Published", zorder=-1)
+        band = published or part.filter(like="band_").iloc[0].dropna().tolist()
+        if band:
+            axes.axvspan(band[0], band[1], color="0.8", lw=2, label="Published", zorder=-1)
         axes.set_yticks(range(len(rows)), rows)
         axes.set(xlabel=label, ylim=(len(rows) - 0.4, -0.6))
         axes.tick_params(labelbottom=True)
         axes.locator_params("x", nbins=4)
     for kind, name in enumerate(kinds if marker else []):
-        figure.axes[0].plot([], [], label=name, ls="", **_style(kind, "0.2"))
+        shade = colour(name) if marker == "model" else "0.2"
+        figure.axes[0].plot([], [], label=name, ls="", **_style(kind, shade))
     return _finish(figure)
 
 
@@ -72,17 +74,18 @@ def transfer(frame: pd.DataFrame) -> Figure:
     frame = titled(frame)
     figure, panels = _panels(frame, "model", 1.5 + 0.42 * frame["corpus"].nunique(), across=2)
     for axes, part in panels:
-        cells = part.pivot(index="corpus", columns="scored_on", values="estimate")
-        order = dict.fromkeys([*part["corpus"], *frame["scored_on"]])
-        cells = cells.loc[part["corpus"].unique(), [name for name in order if name in cells]]
-        cells.columns = pd.Index([name.replace(" ", "\n") for name in cells])
+        rows = part["corpus"].unique()
+        columns = list(dict.fromkeys([*rows, *part["scored_on"]]))
+        cells = part.pivot(index="corpus", columns="scored_on", values="estimate").loc[
+            rows, columns
+        ]
+        names = [name.replace(" ", "\n") for name in columns]
         sns.heatmap(
-            cells, vmin=0.3, vmax=0.7, cmap="vlag", annot=True, fmt=".3f", cbar=False, lw=1, ax=axes
+            cells, vmin=0.2, vmax=0.8, cmap="vlag", cbar=False, lw=1, xticklabels=names, ax=axes
         )
-        planned = part.pivot(index="corpus", columns="scored_on", values="seeds")
-        planned.columns = pd.Index([name.replace(" ", "\n") for name in planned])
-        for row, column in np.argwhere(planned.reindex_like(cells) == 0):
-            axes.text(column + 0.5, row + 0.5, "not run", ha="center", va="center", color=_GREY)
+        for (row, column), value in np.ndenumerate(cells):
+            text = "not run" if np.isnan(value) else f"{value:.3f}"
+            axes.text(column + 0.5, row + 0.5, text, ha="center", va="center")
         axes.set(xlabel="Scored on", ylabel="Trained on")
         axes.tick_params(length=0, rotation=0)
     return _finish(figure)
@@ -148,7 +151,7 @@ def _point(axes: Axes, row: dict[Any, Any], level: float, kind: int) -> None:
     axes.plot([row["low"], row["high"]], [level, level], color=shade, lw=1.4)
     axes.plot(row["estimate"], level, markeredgecolor=shade, **_style(kind, shade))
     if pd.notna(row.get("published")):
-        options = {"fmt": "D", "color": "black", "ms": 3.5, "lw": 0.8, "label": "Published ± SD"}
+        options: dict[str, Any] = {"fmt": "Dk", "ms": 3.5, "lw": 0.8, "label": "Published ± SD"}
         axes.errorbar(row["published"], level + 0.25, xerr=row["published_sd"], **options)
 
 
@@ -161,7 +164,7 @@ def _finish(figure: Figure) -> Figure:
         if legend := axes.get_legend():
             legend.remove()
     if entries:
-        columns = min(len(entries), 4)
+        columns = min(len(entries), 5)
         figure.legend(
             entries.values(), entries, loc="outside lower center", ncols=columns, frameon=False
         )

@@ -12,7 +12,6 @@ _WORDS = {
     "p_holm": "p, corrected",
     "sd": "SD over seeds",
     "estimate": "Ours",
-    "other_model": "Against",
     "target": "Profiled",
 }
 _PROTOCOLS = {

@@ -64,7 +64,8 @@ def chunk(table: pd.DataFrame, limit: int) -> pd.DataFrame:
         return table
     keys = [name for name in ("conversation", "author", "recipient") if name in table]
     side = table.groupby(keys, sort=False, dropna=False).ngroup().to_numpy()
-    rows, pieces = [], []
+    rows: list[int] = []
+    pieces: list[str] = []
     texts = table["text"].tolist()
     for row in np.argsort(side, kind="stable").tolist():
         text = texts[row]
@@ -191,6 +192,10 @@ def _units(messages: pd.DataFrame, role: str, protocol: Protocol) -> tuple[np.nd
     unit, names = messages[column].factorize()
     if (unit < 0).any():
         raise InputError("Some messages have no group. Fill in that column, or remove it.")
+    if len(names) < 2:
+        raise InputError(
+            "All the messages are in one group. Remove that column to split by people."
+        )
     return unit, names
 
 

@@ -10,6 +10,7 @@ import pandas as pd
 from rplib.analysis.intervals import Estimate, indicators, jackknife
 from rplib.analysis.scores import over_seeds
 from rplib.errors import InputError
+from rplib.models import title
 from rplib.runs.records import Record
 from rplib.runs.results import Results
 
@@ -49,7 +50,9 @@ def agreement(results: Results) -> pd.DataFrame:
             rows += _rows(corpus, model, other, ordinary)
         for model in dict.fromkeys(spec.model for spec in runs.specs if spec.reseeded):
             rows += _rows(corpus, model, model, combinations(by_model[model], 2))
-    return pd.DataFrame(rows, columns=["corpus", "model", "other_model", "on", *over_seeds([])])
+    return pd.DataFrame(
+        rows, columns=["corpus", "model", "other_model", "pair", "on", *over_seeds([])]
+    )
 
 
 def _rows(
@@ -57,4 +60,5 @@ def _rows(
 ) -> list[dict[str, Any]]:
     tests = [(a.predictions(), b.predictions()) for a, b in pairs if a.spec.seed == b.spec.seed]
     labels = {"corpus": corpus, "model": model, "other_model": other}
+    labels["pair"] = f"{title(model)}, " + ("two seeds" if model == other else title(other))
     return [labels | {"on": on} | over_seeds([kappa(*pair, on) for pair in tests]) for on in KINDS]

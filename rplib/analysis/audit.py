@@ -1,13 +1,16 @@
 """Ask whose attribute a recipient model is reading."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 import numpy as np
 import pandas as pd
 
 from rplib.analysis.gaps import clustered_slope, holm
 from rplib.analysis.intervals import Estimate, indicators, jackknife
-from rplib.analysis.scores import summarise
+from rplib.analysis.published import reported
+from rplib.analysis.scores import contrast, in_order, scores, summarise
+from rplib.corpora import population
+from rplib.models import READERS
 from rplib.runs.records import Record
 from rplib.runs.results import Results
 
@@ -44,6 +47,42 @@ def cells(results: Results, names: Iterable[str] = CELLS) -> pd.DataFrame:
     return summarise(results, measure, names, ["corpus", "model"])
 
 
+def readings(results: Results) -> pd.DataFrame:
+    """Lay the recorded scores for recipients beside those for authors and with swapped speakers.
+
+    ``band_low`` and ``band_high`` span the published scores for a corpus's recipients.
+    """
+    table = scores(results.where(target=..., family=READERS), by=["corpus", "model", "target"])
+    table = table[table["seeds"].astype(bool) & ~table["model"].astype(str).str.endswith(":fast")]
+    people = table["corpus"].map(population)
+    reading = table["target"].map({"recipient_gender": "Recipient", "author_gender": "Author"})
+    reading = reading.astype(object).mask(
+        table["corpus"] != people, "Recipient, with\nspeakers swapped"
+    )
+    band = reported("balanced_accuracy").groupby("corpus")["published"]
+    table = table.assign(
+        corpus=people,
+        reading=reading,
+        band_low=people.map(band.min()),
+        band_high=people.map(band.max()),
+    )
+    table = table[people.isin(results.core.values("corpus"))]
+    return in_order(table.sort_values("reading", key=lambda r: r != "Recipient", kind="stable"))
+
+
+def swap(results: Results) -> pd.DataFrame:
+    """Return each model's score on SWDA with true and swapped ``speakers``, and the difference."""
+    swapped = results.where(corpus="swda-swapped")
+    true = results.where(corpus="swda", model=swapped.values("model"))
+    tables = {
+        "true": scores(true, by=["model"]),
+        "swapped": scores(swapped, by=["model"]),
+        "difference": contrast(swapped, true, by=["model"]),
+    }
+    table = pd.concat(each.assign(speakers=name) for name, each in tables.items())
+    return in_order(table[["model", "speakers", "estimate", "low", "high"]])
+
+
 def controlled_effect(predictions: pd.DataFrame, focus: str = "female") -> dict[str, float]:
     """Estimate how the chance that the recipient is ``focus`` moves with the model's score.
 
@@ -64,15 +103,18 @@ def permutation_test(
 ) -> dict[str, float]:
     """Shuffle labels between recipients, and compare balanced accuracy over cells with the real.
 
-    Labels move only within a film or novel and a fold, among people whom the model never saw.
+    Labels move only within a film or novel, and between people who hear from a like mix of authors,
+    which keeps homophily in the shuffled data. Of a cross-fit only the first fold is used, since
+    its labels helped to make the other folds' predictions.
     """
-    rows = predictions.dropna(subset="other")
+    rows = predictions[predictions["fold"] == 0].dropna(subset="other")
     tally = pd.crosstab(rows["recipient"], [rows["other"], rows["predicted"] == focus])
     tally = tally.reindex(
         columns=pd.MultiIndex.from_product([rows["other"].unique(), [False, True]]), fill_value=0
     )
     people = rows.groupby("recipient").first()
-    block = people.groupby([n for n in ("group", "fold") if n in people]).ngroup().to_numpy()
+    people["mix"] = (4 * (rows["other"] == focus).groupby(rows["recipient"]).mean()).round()
+    block = people.groupby(list(people.filter(["group", "mix"]))).ngroup().to_numpy()
     label, counts = (people["label"] == focus).to_numpy(), tally.to_numpy(dtype=float)
 
     # Sorting by block, with ties broken at random, shuffles within blocks.
@@ -91,11 +133,10 @@ def permutation_test(
     }
 
 
-def tests(results: Results, test: str) -> pd.DataFrame:
-    """Apply the ``"controlled"`` or ``"permutation"`` test to each record that knows the author."""
-    run = {"controlled": controlled_effect, "permutation": permutation_test}[test]
+def tests(results: Results, test: Callable[[pd.DataFrame], dict[str, float]]) -> pd.DataFrame:
+    """Apply a test to each record that knows the author, and correct for their number."""
     rows = [
-        {"corpus": corpus, "model": model, "protocol": protocol, **run(record.predictions())}
+        {"corpus": corpus, "model": model, "protocol": protocol, **test(record.predictions())}
         for (corpus, model, protocol), runs in results.grouped(
             ["corpus", "model", "protocol"]
         ).items()

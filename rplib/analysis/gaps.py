@@ -7,7 +7,7 @@ import pandas as pd
 from statsmodels.regression.linear_model import WLS
 from statsmodels.stats.multitest import multipletests
 
-from rplib.analysis.intervals import Estimate, cluster_columns, indicators, jackknife
+from rplib.analysis.intervals import Estimate, cluster_columns, indicators, jackknife, widening
 from rplib.analysis.metrics import message_weights
 from rplib.analysis.scores import cell_role
 from rplib.runs.records import Record
@@ -19,14 +19,17 @@ _COLUMNS = ["estimate", "low", "high", "p"]
 def clustered_slope(
     rows: pd.DataFrame, y: np.ndarray, x: np.ndarray, weights: np.ndarray | float = 1.0
 ) -> dict[str, float]:
-    """Regress ``y`` on ``x``, and test the first slope with errors clustered on the rows' units."""
+    """Regress ``y`` on ``x``, and test the slope with errors clustered on the rows' units."""
     clusters = np.column_stack([rows[name].factorize()[0] for name in cluster_columns(rows)])
     design = np.column_stack([np.ones(len(y)), x])
     fit = WLS(np.asarray(y, dtype=float), design, weights).fit(
         cov_type="cluster", cov_kwds={"groups": clusters.squeeze()}, use_t=True
     )
+    covariance = fit.cov_params() * widening(rows, thresholded=False) ** 2
     with np.errstate(invalid="ignore", divide="ignore"):
-        return dict(zip(_COLUMNS, (fit.params[1], *fit.conf_int()[1], fit.pvalues[1]), strict=True))
+        test = fit.t_test([0, 1], cov_p=covariance)
+        values = (test.effect[0], *test.conf_int()[0], test.pvalue)
+    return dict(zip(_COLUMNS, map(float, values), strict=True))
 
 
 def holm(table: pd.DataFrame) -> pd.DataFrame:
@@ -68,7 +71,7 @@ def gaps(
             for name, side in ("focus", inside), ("rest", ~inside):
                 row[name] = np.average(right[side], weights=weight[side])
         rows.append(row | {"seeds": len(group.records)})
-    return holm(pd.DataFrame(rows, columns=[*by, "focus", "rest", *_COLUMNS, "seeds"]))
+    return holm(pd.DataFrame(rows, columns=[*by, "focus", "rest", "seeds", *_COLUMNS]))
 
 
 def matched_threshold(validation: pd.DataFrame, focus: str) -> float:
@@ -86,5 +89,5 @@ def _outcomes(record: Record, focus: str, matched: bool) -> pd.DataFrame:
     if matched:
         threshold = matched_threshold(record.predictions("validation"), focus)
         right = (test[f"p_{focus}"] > threshold) == inside
-    weight = message_weights(test, cell_role(record))
+    weight = message_weights(test, cell_role(record.spec))
     return test.assign(right=right, inside=inside, weight=weight)[weight > 0]

@@ -95,8 +95,19 @@ def cluster_columns(rows: pd.DataFrame) -> list[str]:
     return ["group"] if "group" in rows and (rows["group"] >= 0).all() else roles(rows)
 
 
+def widening(rows: pd.DataFrame, thresholded: bool = True) -> float:
+    """Return the factor on a standard error that allows for cross-fitting.
+
+    Each fold helps to train the models that test the others, so a chance likeness between two
+    people counts twice. With no true signal that doubles the variance of a statistic that is linear
+    in the scores. A threshold keeps 2 / pi of the linear part. With a signal the factor errs high.
+    """
+    cross_fitted = "fold" in rows and rows["fold"].nunique() > 1
+    return float(np.sqrt(1 + (2 / np.pi if thresholded else 1))) if cross_fitted else 1.0
+
+
 def jackknife(
-    rows: pd.DataFrame, terms: sparse.csr_array, statistic: Statistic
+    rows: pd.DataFrame, terms: sparse.csr_array, statistic: Statistic, thresholded: bool = True
 ) -> dict[str, Estimate]:
     """Estimate a statistic of the column sums of ``terms``, which has a row for each of ``rows``.
 
@@ -108,18 +119,19 @@ def jackknife(
         if not cluster_columns(rows):
             return {name: Estimate(float(value)) for name, value in values.items()}
         ends, sums, ids = _sums_by_pair(rows, terms)
-        members = sum(indicators(end, len(ids) + 1) for end in ends)
+        members = indicators(ends[0], len(ids) + 1) + indicators(ends[1], len(ids) + 1)
         by_unit = (members.T @ sums)[:-1]
         two_people = (ends < len(ids)).all(axis=0)
         without_unit, without_pair = statistic(total - by_unit), statistic(total - sums[two_people])
+    wider = widening(rows, thresholded)
     salt = np.uint64(zlib.crc32(rows.attrs.get("population", "").encode()))
     unit_keys = pd.util.hash_array(ids) ^ salt
     pair_keys = pd.util.hash_array(unit_keys[ends[:, two_people]].sum(axis=0, dtype=np.uint64))
     return {
         name: Estimate(
             float(value),
-            pd.Series(without_unit[name] - value, unit_keys),
-            pd.Series(without_pair[name] - value, pair_keys),
+            pd.Series(wider * (without_unit[name] - value), unit_keys),
+            pd.Series(wider * (without_pair[name] - value), pair_keys),
         )
         # With one unit holding a whole class, nothing can be said about variation between units.
         if np.isfinite(without_unit[name]).all()

@@ -60,7 +60,7 @@ def card(results: Results, corpus: str) -> pd.DataFrame:
 
 
 def self_descriptions(results: Results) -> pd.DataFrame:
-    """Count the turns with "my husband" or "my wife" whose recorded speaker has the usual gender."""
+    """Count the turns with "my husband" or "my wife" whose speaker has the usual gender."""
     rows = statistics(results, "my .* by author_gender")
     usual = (rows["name"] == "female") == rows["section"].str.startswith("my husband")
     table = rows.assign(turns=rows["value"], agreeing=rows["value"] * usual)
@@ -73,6 +73,7 @@ def ledger(results: Results) -> pd.DataFrame:
     rows = []
     for (spec,), group in results.grouped(["training"]).items():
         row = {**spec.as_dict(), "records": f"{len(group.records)} of {len(group.specs)}"}
+        row["hardware"] = "not run"
         if manifests := [record.manifest for record in group.records]:
             first = manifests[0]
             seconds = first.get("training_seconds", 0) + sum(

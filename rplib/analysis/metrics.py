@@ -53,7 +53,9 @@ def by_person(predictions: pd.DataFrame, role: str, by_cell: bool = False) -> pd
     """
     keys = [role, "label", *["other"] * (by_cell and "other" in predictions)]
     columns = [f"p_{name}" for name in classes(predictions)]
-    how = dict.fromkeys(columns, "mean") | dict.fromkeys(predictions.filter(["group"]), "first")
+    how = dict.fromkeys(columns, "mean") | dict.fromkeys(
+        predictions.filter(["group", "fold"]), "first"
+    )
     people = predictions.groupby(keys, dropna=False).agg(how).reset_index()
     people["predicted"] = np.take(classes(predictions), people[columns].to_numpy().argmax(axis=1))
     people.attrs = predictions.attrs
@@ -131,4 +133,4 @@ def _auc(predictions: pd.DataFrame) -> dict[str, Estimate]:
     def statistic(sums: np.ndarray) -> dict[str, np.ndarray]:
         return {"auc": both_sides(sums) - both_sides(terms.sum(axis=0)) / 2}
 
-    return intervals.jackknife(predictions, sparse.csr_array(terms), statistic)
+    return intervals.jackknife(predictions, sparse.csr_array(terms), statistic, thresholded=False)

@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from rplib.analysis.inventory import counts
-from rplib.analysis.scores import scores
+from rplib.analysis.scores import in_order, scores
 from rplib.runs.results import Results
 
 _FIGURES = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
@@ -40,7 +40,16 @@ def table2(results: Results, metric: str | None = None) -> pd.DataFrame:
     return _beside(ours, reported(metric), ["corpus", "model", "metric"])
 
 
+def stacked(table: pd.DataFrame) -> pd.DataFrame:
+    """Give each ``source`` in :func:`table2` its own rows of ``estimate`` and ``spread``."""
+    keys = ["corpus", "model", "metric"]
+    ours = table[keys].assign(source="ours", estimate=table["estimate"], spread=table["sd"])
+    theirs = ours.assign(
+        source="published", estimate=table["published"], spread=table["published_sd"]
+    )
+    return in_order(pd.concat([ours, theirs]).dropna(subset="estimate"))
+
+
 def _beside(ours: pd.DataFrame, theirs: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
     rows = pd.concat([ours[keys], theirs[keys]]).drop_duplicates().astype(str)
-    rows = rows.iloc[rows["corpus"].factorize()[0].argsort(kind="stable")]
-    return rows.merge(ours, "left", keys).merge(theirs, "left", keys)
+    return in_order(rows.merge(ours, "left", keys).merge(theirs, "left", keys))

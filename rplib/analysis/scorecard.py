@@ -1,6 +1,8 @@
 """One verdict for each claim of Bórquez et al. (2024), from the paper's own models and corpora."""
 
+from collections.abc import Mapping
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -41,8 +43,16 @@ def verdict(estimate: float, low: float, high: float, agreeing: tuple[float, flo
     return "reproduced" if bottom <= estimate <= top and sharp else "inconclusive"
 
 
+def judge(row: Mapping[Any, Any], corpus: str = "swda") -> str:
+    """Judge a table row's balanced accuracy against what was published for its model."""
+    theirs = published.reported("balanced_accuracy").set_index(["corpus", "model"])
+    entry = theirs.to_dict("index")[corpus, row["model"]]
+    agreeing = band(entry["published"], entry["published_sd"])
+    return verdict(row["estimate"], row["low"], row["high"], agreeing)
+
+
 def scorecard(results: Results) -> pd.DataFrame:
-    """Return each ``claim``, the ``published`` value, ours, the runs it rests on and the verdict."""
+    """Return each claim, the published value, ours, the runs it rests on and the verdict."""
     own = {"model": list(PAPER_MODELS), "corpus": list(PAPER_CORPORA)}
     runs = results.where(**own)
     rows = _counts(results)

@@ -12,27 +12,28 @@ from rplib.analysis.metrics import METRICS, by_person, cells, metrics
 from rplib.corpora.table import role_of
 from rplib.protocols import PROTOCOLS
 from rplib.runs.records import Record
-from rplib.runs.results import Results
+from rplib.runs.results import Results, rank
+from rplib.runs.spec import RunSpec
 
 Measure = Callable[[Record], dict[str, Estimate]]
 
 
-def cell_role(record: Record) -> str | None:
-    """Return the role profiled, if the record's protocol scores by cell."""
-    return None if PROTOCOLS[record.spec.protocol].undersample else role_of(record.spec.target)
+def cell_role(spec: RunSpec) -> str | None:
+    """Return the role profiled, if the spec's protocol scores by cell."""
+    return None if PROTOCOLS[spec.protocol].undersample else role_of(spec.target)
 
 
 @lru_cache(maxsize=256)
 def message_metrics(record: Record) -> dict[str, Estimate]:
     """Score a record's test messages as its protocol prescribes."""
-    return metrics(record.predictions(), cell_role(record))
+    return metrics(record.predictions(), cell_role(record.spec))
 
 
 def person_metrics(record: Record) -> dict[str, Estimate]:
     """Score a record's test people, each on all their messages."""
     predictions, role = record.predictions(), role_of(record.spec.target)
     scored = metrics(by_person(predictions, role))
-    if cell_role(record):
+    if cell_role(record.spec):
         by_cell = metrics(by_person(predictions, role, by_cell=True), role)
         scored["balanced_accuracy"] = by_cell["balanced_accuracy"]
     return scored
@@ -55,6 +56,12 @@ def summarise(
             labels = dict(zip(by, key, strict=True)) | {"metric": name}
             rows.append(labels | over_seeds([each[name] for each in measured if name in each]))
     return pd.DataFrame(rows, columns=[*by, "metric", *over_seeds([])])
+
+
+def in_order(table: pd.DataFrame) -> pd.DataFrame:
+    """Sort by corpus and model as the book does, and otherwise keep the order."""
+    keys = [name for name in ("corpus", "model") if name in table]
+    return table.sort_values(keys, key=lambda c: c.map(rank), kind="stable", ignore_index=True)
 
 
 def scores(
@@ -112,7 +119,7 @@ def report(record: Record) -> dict[str, Any]:
     """Return everything that ``rplib evaluate`` says about one record."""
     predictions, role = record.predictions(), role_of(record.spec.target)
     by_message, people = message_metrics(record), person_metrics(record)
-    table = cells(predictions, cell_role(record))
+    table = cells(predictions, cell_role(record.spec))
     left_out = table[(table["weight"] == 0) | (table["pooled"] & table["other"].notna())]
 
     def bounded(estimate: Estimate) -> dict[str, float]:

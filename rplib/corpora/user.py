@@ -1,6 +1,5 @@
 """Read a user's own message table, as people really save it."""
 
-import csv
 import io
 import re
 from pathlib import Path
@@ -16,7 +15,8 @@ MAX_BYTES = 2 * 1024**3
 MAX_CHARACTERS = 100_000
 #: How spreadsheets, R and databases spell an attribute that is not known.
 UNKNOWN = ["", "?", "na", "n/a", "#n/a", "nan", "null", "unknown"]
-_HEADER = re.compile(r'^(?:.*?([,;\t|]))?[ "]*text[ "]*(?:([,;\t|]).*)?\r?$', re.I | re.M)
+_FORMATS = {".parquet": "Parquet", ".jsonl": "JSON Lines, one object a line", ".xlsx": "Excel"}
+_HEADER = re.compile(r'^(?:.*?([,;\t|]))?[ "]*text[ "]*(?:([,;\t|]).*)?$', re.I | re.M)
 
 
 def column_name(header: object) -> str:
@@ -33,14 +33,15 @@ def read_table(source: str | Path | pd.DataFrame) -> pd.DataFrame:
     raw = source if isinstance(source, pd.DataFrame) else _read_file(Path(source))
     raw = raw.rename(columns=column_name)
     if "text" not in raw:
-        raise InputError(f"No column is named 'text'. Found: {', '.join(raw.columns)}.")
+        raise InputError(f"No column is named 'text'. Found: {list(raw.columns)}.")
     raw = raw.loc[:, raw.columns.isin(["text", *ROLES, *CONTEXT, *attributes(raw)])]
     if raw.columns.has_duplicates:
         name = raw.columns[raw.columns.duplicated()][0]
         raise InputError(f"Two columns are named {name!r}. Rename or remove one.")
 
-    table = raw.convert_dtypes().astype("string").fillna("").apply(lambda c: c.str.strip())
-    table["text"] = table["text"].str.replace("\r\n", "\n")
+    # An accent can be spelt in two ways, which would make two people of one.
+    table = raw.convert_dtypes().astype("string").fillna("")
+    table = table.apply(lambda column: column.str.strip().str.normalize("NFC"))
     for name in attributes(table):
         table[name] = table[name].str.lower().replace(UNKNOWN, "")
     table = table.astype(object).where(table != "").dropna(how="all").infer_objects()
@@ -67,8 +68,9 @@ def _read_file(path: Path) -> pd.DataFrame:
                 sheet = pd.read_excel(path, header=None, dtype=str, keep_default_na=False)
                 return _parse(sheet.to_csv(header=False, index=False))
         return _parse(_decode(path))
-    except (ValueError, BadZipFile, csv.Error) as error:
-        raise InputError(f"Cannot read {path}: {str(error).strip()}") from error
+    except (ValueError, BadZipFile) as error:
+        form = _FORMATS.get(path.suffix.lower(), "CSV")
+        raise InputError(f"Cannot read {path} as {form}: {str(error).strip()}") from error
 
 
 def _decode(path: Path) -> str:
@@ -76,7 +78,7 @@ def _decode(path: Path) -> str:
     text = charset_normalizer.from_path(path, cp_isolation=encodings, threshold=1).best()
     if text is None:
         raise InputError("its encoding is not one that is supported. Save it as UTF-8.")
-    return str(text)
+    return io.StringIO(str(text), newline=None).read()
 
 
 def _parse(text: str) -> pd.DataFrame:
@@ -85,9 +87,10 @@ def _parse(text: str) -> pd.DataFrame:
     if not header:
         raise InputError("no header row has a column named 'text'. Give the messages that name.")
     cells = pd.read_csv(
-        io.StringIO(text),
+        # Blank lines stand in for the title, so that an error has the file's own line number.
+        io.StringIO("\n" * text.count("\n", 0, header.start()) + text[header.start() :]),
         sep=header[1] or header[2] or ",",
-        skiprows=text.count("\n", 0, header.start()),
+        skipinitialspace=True,
         header=None,
         dtype=str,
         keep_default_na=False,

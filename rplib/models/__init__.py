@@ -1,8 +1,8 @@
 """Model names, the recipes they stand for, and the scikit-learn estimators that follow them.
 
 A name is ``chance``, ``other-party``, ``tfidf``, or an encoder. An encoder is a short name, a name
-on the Hugging Face Hub or a folder. It is fine-tuned with the paper's recipe unless ``:fast`` or
-``:probe`` follows.
+on the Hugging Face Hub or a folder's path. It is fine-tuned with the paper's recipe unless
+``:fast`` or ``:probe`` follows.
 """
 
 from collections.abc import Mapping
@@ -19,6 +19,9 @@ ENCODERS = {
     "tiny": ("Tiny", "tiny"),
 }
 PLAIN = {"chance": "Chance", "other-party": "Other party only", "tfidf": "tf-idf"}
+
+#: The families of model that read the text.
+READERS = ["tfidf", "probe", "fine-tuned"]
 
 _PAPER = {"learning_rate": 2e-5, "epochs": 3, "batch_size": 16, "max_length": 512, "bucket": True}
 # Raise a family's revision when its code changes what is learnt. Its records then stop matching.
@@ -111,7 +114,7 @@ def _parse(model: str) -> tuple[str, str]:
     encoder, _, variant = model.rpartition(":")
     if variant not in ("fast", "probe"):
         encoder, variant = model, ""
-    if encoder not in ENCODERS and "/" not in encoder and not Path(encoder).is_dir():
+    if encoder not in ENCODERS and "/" not in encoder:
         variants = [f"{name}{suffix}" for name in ENCODERS for suffix in ("", ":fast", ":probe")]
         raise unknown("model", model, [*PLAIN, *variants, "or a Hub name such as owner/model"])
     return encoder, variant

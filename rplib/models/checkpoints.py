@@ -42,7 +42,10 @@ def load(checkpoint: str, max_length: int) -> Pretrained:
             f"Cannot load the encoder {checkpoint!r}: {str(error).splitlines()[0]} "
             "Check the name and the connection, or give a folder that holds it."
         ) from error
-    limit = min(max_length, tokenizer.model_max_length)
+    # Not every tokeniser knows its model's limit, and RoBERTa's kind skips two positions.
+    positions = getattr(encoder.config, "max_position_embeddings", max_length)
+    skipped = getattr(getattr(encoder, "embeddings", None), "padding_idx", -1) + 1
+    limit = min(max_length, tokenizer.model_max_length, positions - skipped)
 
     def tokenise(texts: list[str]) -> list[list[int]]:
         return list(tokenizer(texts, truncation=True, max_length=limit)["input_ids"])

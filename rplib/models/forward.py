@@ -5,7 +5,6 @@ position that is pooled, projects only the relative positions that a batch can r
 reuses random numbers for dropout. Any other architecture runs its own forward pass.
 """
 
-from collections.abc import Callable
 from functools import lru_cache
 from typing import Any
 
@@ -13,7 +12,6 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-Dropout = Callable[[Tensor, float], Tensor]
 _POOL = 1 << 23
 
 

@@ -49,7 +49,7 @@ def describe() -> dict[str, object]:
 
 def tune_process() -> None:
     """Keep what a CPU would otherwise rebuild at every step: freed memory and compiled kernels."""
-    # oneDNN compiles a kernel for each shape, and bucketed batches have more than its default 1,024.
+    # oneDNN compiles a kernel for each shape, and bucketed batches overflow its default cache.
     for cache in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
         os.environ.setdefault(cache, "4096")
     if platform.libc_ver()[0] == "glibc":

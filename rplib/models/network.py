@@ -10,7 +10,7 @@ from tqdm import tqdm
 
 from rplib.models import forward, hardware
 
-Tokens = Sequence[Sequence[int]]
+Tokens = Sequence[Sequence[int] | np.ndarray]
 
 
 class Network(nn.Module):

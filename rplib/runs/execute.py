@@ -92,11 +92,10 @@ def _make(
         began = time.monotonic()
         if spec.scored_on:
             elsewhere = Design(spec, spec.scored_on, tables[spec.scored_on])
-            predictions = elsewhere.predict(model, elsewhere.transfer_split)
+            predictions = elsewhere.transfer(model)
             facts = {name: value for name, value in report.items() if name != "curve"}
         else:
-            folds = [design.predict(fitted[k][0], split, k) for k, split in enumerate(splits)]
-            predictions = pd.concat(folds).sort_values("message")
+            predictions = design.predictions([each for each, _ in fitted])
             facts = report | {"training_messages": [len(split.train) for split in splits]}
         store.save(spec, digests, predictions, _facts(began) | facts)
 
@@ -105,12 +104,13 @@ def _facts(began: float) -> dict[str, Any]:
     return {
         "scoring_seconds": round(time.monotonic() - began, 1),
         "finished": datetime.now(UTC).isoformat(timespec="seconds"),
-        **_environment(),
+        **environment(),
     }
 
 
 @memoised
-def _environment() -> dict[str, Any]:
+def environment() -> dict[str, Any]:
+    """Name the libraries and the processor."""
     from cpuinfo import get_cpu_info
 
     return {

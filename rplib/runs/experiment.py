@@ -32,7 +32,9 @@ class Design:
         )
         return splits[:1] if self.spec.family == "fine-tuned" else splits
 
-    def fit(self, split: protocols.Split, checkpoints: Path) -> tuple[Any, dict[str, Any]]:
+    def fit(
+        self, split: protocols.Split, checkpoints: Path | None = None
+    ) -> tuple[Any, dict[str, Any]]:
         """Return a model trained on a split, and what it has to say about its training."""
         spec, began = self.spec, time.monotonic()
         train, held = self.messages.iloc[split.train], self.messages.iloc[split.validation]
@@ -56,8 +58,21 @@ class Design:
         report = getattr(model[0] if spec.family == "probe" else model, "report_", {})
         return model, {"training_seconds": round(time.monotonic() - began, 1), **report}
 
-    def predict(self, model: Any, split: protocols.Split, fold: int = 0) -> pd.DataFrame:
-        """Tabulate predictions for a split's validation and test messages, without text or ids."""
+    def predictions(self, fitted: list[Any]) -> pd.DataFrame:
+        """Tabulate what each split's model says of its validation and test messages."""
+        pairs = enumerate(zip(fitted, self.splits, strict=True))
+        folds = [self._predict(model, split, fold) for fold, (model, split) in pairs]
+        return pd.concat(folds).sort_values("message", ignore_index=True)
+
+    def transfer(self, model: Any) -> pd.DataFrame:
+        """Score a model from elsewhere on what this corpus's own models are tested on."""
+        identified = role_of(self.spec.target) in self.messages
+        parts = [split.test for split in self.splits] if identified else [range(len(self.messages))]
+        nothing = np.array([], dtype=int)
+        return self._predict(model, protocols.Split(nothing, nothing, np.sort(np.hstack(parts))), 0)
+
+    def _predict(self, model: Any, split: protocols.Split, fold: int) -> pd.DataFrame:
+        """Return a row for each message, which holds neither its text nor anyone's id."""
         rows = self.messages.iloc[np.append(split.validation, split.test)]
         target, other = self.spec.target, counterpart(self.spec.target)
         probability = model.predict_proba(self._inputs(rows))
@@ -76,14 +91,6 @@ class Design:
         for label, column in zip(model.classes_, probability.T, strict=True):
             table[f"p_{label}"] = column.round(4).astype("float32")
         return table.reset_index(drop=True)
-
-    @property
-    def transfer_split(self) -> protocols.Split:
-        """What a model from elsewhere is scored on: what this corpus's own models are tested on."""
-        identified = role_of(self.spec.target) in self.messages
-        parts = [split.test for split in self.splits] if identified else [range(len(self.messages))]
-        nothing = np.array([], dtype=int)
-        return protocols.Split(nothing, nothing, np.sort(np.concatenate(parts)))
 
     def _inputs(self, rows: pd.DataFrame) -> pd.Series:
         if self.spec.family != "other-party":

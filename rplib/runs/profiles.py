@@ -31,7 +31,7 @@ def _grid(
     scoring: Iterable[str] = (),
     **fixed: Any,
 ) -> list[RunSpec]:
-    """Cross models, corpora and seeds. Each model goes on to score the other ``scoring`` corpora."""
+    """Cross models, corpora and seeds. Each model also scores the other ``scoring`` corpora."""
     specs = []
     for seed, model, corpus in product(seeds, models, corpora):
         spec = RunSpec(corpus, protocol=protocol, model=model, seed=seed, **fixed)

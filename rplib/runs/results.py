@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from rplib.corpora import CORPORA
+from rplib.corpora import CORPORA, population
 from rplib.models import ENCODERS, PLAIN
 from rplib.runs.records import Record, Store
 from rplib.runs.spec import RunSpec
@@ -19,6 +19,11 @@ _ORDINARY = {
     "hyperparameters": (),
     "reseeded": False,
 }
+
+
+def rank(name: object) -> int:
+    """Return a corpus's or a model's place in the book's order. Anything else comes first."""
+    return _ORDER.index(name) if name in _ORDER else -1
 
 
 @dataclass(frozen=True)
@@ -59,6 +64,14 @@ class Results:
 
         return Results(tuple(filter(fits, self.specs)), self.found)
 
+    @property
+    def core(self) -> "Results":
+        """The runs that chapters compare, without the checks on the trainer and the speakers."""
+        described = {spec.corpus for spec in self.specs if spec.kind == "statistics"}
+        corpora = {population(name) for name in described}
+        kept = (s for s in self.specs if s.corpus in corpora and not s.model.endswith(":fast"))
+        return Results(tuple(kept), self.found)
+
     def values(self, field: str) -> list[Any]:
         """Return the values that a field takes, in the book's order."""
         return [key[0] for key in self.grouped([field])]
@@ -68,5 +81,5 @@ class Results:
         fields, groups = list(fields), defaultdict(list)
         for spec in self.specs:
             groups[tuple(getattr(spec, name) for name in fields)].append(spec)
-        keys = sorted(groups, key=lambda key: [_ORDER.index(v) if v in _ORDER else -1 for v in key])
+        keys = sorted(groups, key=lambda key: [rank(value) for value in key])
         return {key: Results(tuple(groups[key]), self.found) for key in keys}

@@ -1,0 +1,138 @@
+"""Whole books: built, compared with what is committed, and read in a browser."""
+
+import copy
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+from urllib.parse import unquote, urlsplit
+
+import nbformat
+import papermill
+import pytest
+from playwright.sync_api import sync_playwright
+
+import rplib
+from rplib import builder
+from rplib.files import SOURCE
+
+pytestmark = pytest.mark.books
+NOTEBOOKS = [SOURCE / "index.ipynb", *sorted(SOURCE.glob("notebooks/*.ipynb"))]
+FAULTS = """() => {
+  const article = document.querySelector("article").cloneNode(true);
+  article.querySelectorAll(".cell_input, pre, code, mjx-container").forEach(e => e.remove());
+  const all = selector => [...document.querySelectorAll(selector)];
+  return [
+    ...all("img").filter(i => i.complete && !i.naturalWidth).map(i => `broken image ${i.src}`),
+    ...all(".cell_output img").filter(i => !i.alt.includes(" ")).map(i => `no alt text ${i.src}`),
+    ...all(".math").filter(m => !m.querySelector("mjx-container svg")).map(() => "raw formula"),
+    ...all("[data-mml-node=merror], .traceback, .stderr").map(e => `error ${e.textContent}`),
+    ...(article.textContent.match(/Traceback|\\bnan\\b|\\$|\\\\[a-z]+\\{|\\*\\*|\\]\\(/g) || []),
+  ];
+}"""
+
+
+def faults(site):
+    """Open every page offline, and return what is wrong with them."""
+    found, links, anchors = [], set(), {}
+    with sync_playwright() as driver:
+        browser = driver.chromium.launch(executable_path=shutil.which("chromium"))
+        page = browser.new_page()
+        page.route(re.compile("^https?:"), lambda route: route.abort())
+        page.on("requestfailed", lambda request: found.append(f"needs {request.url}"))
+        page.on("pageerror", lambda error: found.append(f"script error {error}"))
+        for file in site.rglob("*.html"):
+            if file.relative_to(site).parts[0].startswith("_"):
+                continue
+            page.goto(file.as_uri())
+            page.evaluate("window.MathJax?.startup?.promise")
+            anchors[file] = {
+                "",
+                *page.evaluate("[...document.querySelectorAll('[id]')].map(e => e.id)"),
+            }
+            links |= set(page.evaluate("[...document.links].map(a => a.href)"))
+            if page.query_selector("article"):
+                found += [f"{file.name}: {fault}" for fault in page.evaluate(FAULTS)]
+        if (site / "search.html").exists():
+            page.goto((site / "search.html").as_uri() + "?q=homophily")
+            page.wait_for_selector("ul.search li a")
+    for link in map(urlsplit, links):
+        target = Path(unquote(link.path))
+        if link.scheme == "file" and (
+            not target.is_file() or unquote(link.fragment) not in anchors.get(target, {""})
+        ):
+            found.append(f"dead link {link.geturl()}")
+    return found
+
+
+def test_the_browser_check_catches_each_fault(tmp_path):
+    (tmp_path / "index.html").write_text(
+        '<article><img src="gone.png"><a href="index.html#gone">x</a><span class="math">x</span>'
+        '<script src="https://example.invalid/x.js"></script><p>Traceback</p></article>'
+    )
+    found = " ".join(faults(tmp_path))
+    for fault in "broken image", "dead link", "raw formula", "needs https", "Traceback":
+        assert fault in found
+
+
+def test_the_default_book_builds_without_corpora_and_matches_the_committed_notebooks(
+    tmp_path, monkeypatch
+):
+    monkeypatch.setenv("RPLIB_RESULTS", str(SOURCE / "results"))
+    site = rplib.book(out=tmp_path / "site").parent
+    assert faults(site) == []
+    for path in NOTEBOOKS:
+        committed = nbformat.read(path, 4)
+        built = site / "_sources" / path.relative_to(SOURCE)
+        fresh = (
+            nbformat.read(built, 4) if built.exists() else builder.tidied(copy.deepcopy(committed))
+        )
+        same = fresh == committed
+        assert same, f"{path.name} is stale. Run `make notebooks`."
+
+
+def test_the_readme_repeats_only_intervals_that_the_front_page_computes():
+    front_page = json.dumps(nbformat.read(SOURCE / "index.ipynb", 4))
+    quoted = re.findall(
+        r"\d\.\d{3} \([\d. to]+\)", (SOURCE / "README.md").read_text(encoding="utf-8")
+    )
+    assert quoted
+    assert [interval for interval in quoted if interval not in front_page] == []
+
+
+def test_the_colab_notebook_trains_the_smoke_profile_from_nothing_and_zips_its_book(tmp_path):
+    parameters = {"profile": "smoke", "folder": str(tmp_path / "drive")}
+    papermill.execute_notebook(
+        SOURCE / "notebooks/paper_on_colab.ipynb", None, parameters, cwd=tmp_path
+    )
+    with zipfile.ZipFile(tmp_path / "drive/book.zip") as archive:
+        archive.extractall(tmp_path / "site")
+    assert faults(tmp_path / "site") == []
+    assert "nothing above is about real people" in (tmp_path / "site/index.html").read_text()
+    assert len(list(tmp_path.glob("drive/results/*"))) == len(rplib.run("smoke", True)["missing"])
+
+
+@pytest.mark.parametrize(("source", "profile"), [("wheel", "default"), ("git", "paper")])
+def test_an_installed_copy_builds_the_book_outside_the_checkout(tmp_path, source, profile):
+    requirement = f"git+{SOURCE.as_uri()}"
+    if source == "wheel":
+        subprocess.run([sys.executable, "-m", "build", "--outdir", tmp_path, SOURCE], check=True)
+        [requirement] = tmp_path.glob("*.whl")
+    install = [sys.executable, "-m", "pip", "install", "--no-deps", "--target", tmp_path / "lib"]
+    subprocess.run([*install, requirement], check=True)
+
+    environment = os.environ | {"PYTHONPATH": str(tmp_path / "lib"), "XDG_DATA_HOME": str(tmp_path)}
+    del environment["RPLIB_RESULTS"]
+    code = "import rplib, sys; print(rplib.__file__); rplib.book(sys.argv[1])"
+    built = subprocess.check_output(
+        [sys.executable, "-c", code, profile], cwd=tmp_path, env=environment
+    )
+    assert Path(built.decode().strip()).is_relative_to(tmp_path / "lib")
+    front_page = (tmp_path / "_build/html/index.html").read_text()
+    assert ("Messages do reveal" in front_page) == (profile == "default")
+    if profile == "paper":
+        assert faults(tmp_path / "_build/html") == []
