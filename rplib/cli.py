@@ -1,6 +1,7 @@
 """Arguments in, one library call, a table or JSON out."""
 
 import argparse
+import errno
 import json
 import logging
 import sys
@@ -21,9 +22,13 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         with redirect_stdout(sys.stderr):
             result = getattr(rplib, command)(**options)
-    except (rplib.InputError, OSError) as error:
-        remedy = " Make room or choose another folder, then run again." * isinstance(error, OSError)
-        print(f"rplib: {str(error).rstrip('.')}.{remedy}", file=sys.stderr)
+    except rplib.InputError as error:
+        print(f"rplib: {error}", file=sys.stderr)
+        return 1
+    except OSError as error:
+        full = error.errno in (errno.ENOSPC, errno.EDQUOT)
+        remedy = "Make room on the disk" if full else "Check the path and its permissions"
+        print(f"rplib: {error}. {remedy}, then run again. No record is lost.", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         print("rplib: interrupted. Run the same command to go on.", file=sys.stderr)

@@ -101,35 +101,30 @@ def controlled_effect(predictions: pd.DataFrame, focus: str = "female") -> dict[
 def permutation_test(
     predictions: pd.DataFrame, draws: int = 2000, seed: int = 0, focus: str = "female"
 ) -> dict[str, float]:
-    """Shuffle labels between recipients, and compare balanced accuracy over cells with the real.
+    """Test, by shuffling labels between people, whether ``focus`` recipients are called so more.
 
-    Labels move only within a film or novel, and between people who hear from a like mix of authors,
-    which keeps homophily in the shuffled data. Of a cross-fit only the first fold is used, since
-    its labels helped to make the other folds' predictions.
+    Predictions are first centred on their mean for the author's gender. Labels move only within a
+    film or novel. Of a cross-fit only the first fold is used, since its labels helped to make the
+    other folds' predictions.
     """
     rows = predictions[predictions["fold"] == 0].dropna(subset="other")
-    tally = pd.crosstab(rows["recipient"], [rows["other"], rows["predicted"] == focus])
-    tally = tally.reindex(
-        columns=pd.MultiIndex.from_product([rows["other"].unique(), [False, True]]), fill_value=0
-    )
+    called = (rows["predicted"] == focus).astype(float)
+    excess = (called - called.groupby(rows["other"]).transform("mean")).groupby(rows["recipient"])
     people = rows.groupby("recipient").first()
-    people["mix"] = (4 * (rows["other"] == focus).groupby(rows["recipient"]).mean()).round()
-    block = people.groupby(list(people.filter(["group", "mix"]))).ngroup().to_numpy()
-    label, counts = (people["label"] == focus).to_numpy(), tally.to_numpy(dtype=float)
+    block = people.get("group", people["fold"]).factorize()[0]
 
     # Sorting by block, with ties broken at random, shuffles within blocks.
     place = np.argsort(block, kind="stable").argsort()
     shuffles = (block + np.random.default_rng(seed).random((draws, len(block)))).argsort(axis=1)
+    label = (people["label"] == focus).to_numpy()
     labels = np.vstack([label, label[shuffles[:, place]]])
-    inside, outside = labels @ counts, ~labels @ counts
-    hits = np.hstack([inside[:, 1::2], outside[:, 0::2]])
-    totals = np.hstack([side[:, 0::2] + side[:, 1::2] for side in (inside, outside)])
-    accuracy = np.ma.divide(hits, totals).mean(axis=1).filled(np.nan)
+    sums, sizes = excess.sum().to_numpy(), excess.size().to_numpy()
+    lead = labels @ sums / (labels @ sizes) - ~labels @ sums / (~labels @ sizes)
     return {
-        "observed": accuracy[0],
-        "shuffled": accuracy[1:].mean(),
-        "shuffled_95th": np.quantile(accuracy[1:], 0.95),
-        "p": np.mean(accuracy >= accuracy[0]),
+        "observed": lead[0],
+        "shuffled": lead[1:].mean(),
+        "shuffled_95th": np.quantile(lead[1:], 0.95),
+        "p": np.mean(lead >= lead[0] - 1e-12),
     }
 
 

@@ -1,7 +1,11 @@
-"""What the corpora hold, and what was run on them."""
+"""What the corpora hold, what was run on them, and how fast."""
+
+import json
+from typing import Any
 
 import pandas as pd
 
+from rplib.files import SOURCE
 from rplib.runs.results import Results
 
 _QUANTITIES = {
@@ -66,6 +70,14 @@ def self_descriptions(results: Results) -> pd.DataFrame:
     table = rows.assign(turns=rows["value"], agreeing=rows["value"] * usual)
     totals = table.groupby("corpus", sort=False)[["turns", "agreeing"]].sum().astype(int)
     return totals.assign(share=totals["agreeing"] / totals["turns"]).reset_index()
+
+
+def benchmark(name: str) -> tuple[dict[str, Any], pd.DataFrame]:
+    """Return a committed benchmark's summary and cases. Its ``machine`` is a phrase for prose."""
+    summary = json.loads((SOURCE / "book" / "benchmarks" / f"{name}.json").read_bytes())
+    device = summary["gpu"] or f"{summary['cpu']}, {summary['threads']} threads"
+    machine = f"{device}, {summary['precision']}, torch {summary['versions']['torch']}"
+    return summary | {"machine": machine}, pd.DataFrame(summary["cases"])
 
 
 def ledger(results: Results) -> pd.DataFrame:

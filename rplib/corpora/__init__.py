@@ -92,9 +92,9 @@ def load(corpus: str | Path | pd.DataFrame) -> pd.DataFrame:
 
 
 def digest_at_hand(corpus: str) -> str | None:
-    """Return a built-in corpus's digest, or None if it would have to be downloaded."""
-    source = CORPORA[corpus].source
-    absent = isinstance(source, Archive) and not source.find()
+    """Return the digest of a built-in corpus that needs no download, and otherwise None."""
+    source = card(corpus).source
+    absent = corpus not in CORPORA or (isinstance(source, Archive) and not source.find())
     return None if absent else load(corpus).attrs["digest"]
 
 

@@ -1,6 +1,7 @@
 """Read a user's own message table, as people really save it."""
 
 import io
+import json
 import re
 from pathlib import Path
 from zipfile import BadZipFile
@@ -62,8 +63,8 @@ def _read_file(path: Path) -> pd.DataFrame:
             case ".parquet":
                 return pd.read_parquet(path)
             case ".jsonl":
-                lines = io.StringIO(_decode(path))
-                return pd.read_json(lines, lines=True, dtype=False, convert_dates=False)
+                lines = filter(str.strip, _decode(path).split("\n"))
+                return pd.DataFrame(map(json.loads, lines), dtype=object)
             case ".xlsx":
                 sheet = pd.read_excel(path, header=None, dtype=str, keep_default_na=False)
                 return _parse(sheet.to_csv(header=False, index=False))

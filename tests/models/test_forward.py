@@ -47,13 +47,14 @@ WEIGHTS = np.linspace(0.5, 1.5, 8)
 
 @pytest.fixture(autouse=True)
 def exact(monkeypatch):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
     monkeypatch.setenv("RPLIB_PRECISION", "float32")
     monkeypatch.setenv("RPLIB_PASS_TOKENS", "150")
 
 
 def twins(name, classes=3):
     torch.manual_seed(0)
-    network = Network(transformers.AutoModel.from_config(CONFIGS[name]), classes).cpu()
+    network = Network(transformers.AutoModel.from_config(CONFIGS[name]), classes)
     return network, copy.deepcopy(network)
 
 
@@ -139,7 +140,7 @@ def test_dropout_perturbs_outputs_as_much_as_the_stock_models(name, rate):
     config = copy.deepcopy(CONFIGS[name])
     setattr(config, rate, 0.2)
     torch.manual_seed(0)
-    network = Network(transformers.AutoModel.from_config(config), 3).cpu().train()
+    network = Network(transformers.AutoModel.from_config(config), 3).train()
     ids = torch.tensor([TOKENS[2]] * 8)
     with torch.no_grad():
         ours = torch.cat([network(ids, ids > 0) for _ in range(150)])

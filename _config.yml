@@ -1,0 +1,36 @@
+title: Recipient Profiling
+author: the Recipient Profiling contributors
+copyright: "2027"
+only_build_toc_files: true
+
+# The one place that names the repository. Launch buttons and set-up cells take it from here,
+# so run `make notebooks` after changing it.
+repository:
+  url: https://github.com/YOUR_ACCOUNT/recipient-profiling
+  branch: main
+launch_buttons:
+  colab_url: https://colab.research.google.com
+
+# Papermill has already executed the notebooks.
+execute:
+  execute_notebooks: "off"
+bibtex_bibfiles:
+  - book/references.bib
+parse:
+  myst_enable_extensions: [colon_fence, dollarmath]
+
+sphinx:
+  extra_extensions:
+    - sphinx.ext.autodoc
+    - sphinx.ext.napoleon
+  config:
+    autodoc_member_order: bysource
+    autodoc_typehints: none
+    bibtex_reference_style: author_year
+    html_css_files: [book.css]
+    html_theme_options:
+      navbar_persistent: []
+    html_static_path: [book/_static]
+    mathjax_path: mathjax/tex-svg.js
+    myst_heading_anchors: 3
+    nb_render_markdown_format: myst

@@ -1,0 +1,71 @@
+"""Time the ``fast`` recipe beside the tuned Trainer on the paper's, and score both."""
+
+import argparse
+import time
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.special import softmax
+
+from benchmarks import harness
+from benchmarks.trainer import stock_trainer
+from rplib import models
+from rplib.analysis.metrics import metrics
+from rplib.models import checkpoints
+
+
+def ours(model: str, corpus: str) -> tuple[float, pd.DataFrame]:
+    """Load, tokenise and train with the fast recipe."""
+    design = harness.design(corpus)
+    train, began = design.messages.iloc[design.splits[0].train], time.perf_counter()
+    fitted = models.build(f"{model}:fast").fit(train["text"], train[harness.TARGET])
+    return time.perf_counter() - began, design.transfer(fitted)
+
+
+class Stock:
+    """The Trainer, behind as much of a classifier's interface as scoring needs."""
+
+    def __init__(self, checkpoint: str, train: pd.DataFrame) -> None:
+        self.classes_, labels = np.unique(train[harness.TARGET], return_inverse=True)
+        self.tokenise = checkpoints.load(checkpoint, 512).tokenise
+        pairs = zip(self.tokenise(train["text"].tolist()), labels.tolist(), strict=True)
+        rows = [{"input_ids": ids, "label": label} for ids, label in pairs]
+        self.trainer = stock_trainer(checkpoint, rows, tuned=True, num_train_epochs=3)
+        self.trainer.train()
+
+    def predict_proba(self, texts: pd.Series) -> np.ndarray:
+        """Score messages in their own order."""
+        self.trainer.args.train_sampling_strategy = "sequential"
+        rows = [{"input_ids": ids} for ids in self.tokenise(texts.tolist())]
+        return np.asarray(softmax(self.trainer.predict(rows).predictions, axis=1))
+
+
+def rival(model: str, corpus: str) -> tuple[float, pd.DataFrame]:
+    """Load, tokenise and train with the paper's recipe."""
+    design, began = harness.design(corpus), time.perf_counter()
+    fitted = Stock(models.ENCODERS[model][1], design.messages.iloc[design.splits[0].train])
+    return time.perf_counter() - began, design.transfer(fitted)
+
+
+def measure(model: str, corpus: str) -> dict[str, Any]:
+    """Train both on the whole corpus."""
+    cases, accuracy = [], []
+    for name, contender in ("rplib, fast recipe", ours), ("tuned Trainer, paper's recipe", rival):
+        seconds, predictions = harness.isolated(contender, model, corpus)
+        accuracy.append(metrics(predictions)["balanced_accuracy"])
+        cases.append({"contender": name, "seconds": seconds, **accuracy[-1].as_dict()})
+    return {
+        "model": model,
+        "corpus": corpus,
+        "ratio": cases[1]["seconds"] / cases[0]["seconds"],
+        "difference": (accuracy[0] - accuracy[1]).as_dict(),
+        "cases": cases,
+    }
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--model", default="minilm", choices=["minilm", "bert", "mpnet", "deberta"])
+    parser.add_argument("--corpus", default="mdc")
+    harness.main(parser, measure)

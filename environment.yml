@@ -1,0 +1,11 @@
+# The environment that `make` builds in .venv, for conda. Create it from the repository's root.
+name: recipient-profiling
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python=3.11
+  - pip
+  - pip:
+      - --constraint constraints.txt
+      - --editable .[dev]
