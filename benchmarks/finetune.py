@@ -48,7 +48,10 @@ def rival(checkpoint: str, messages: Tokens, tuned: bool, compiled: bool) -> dic
     """Time the Trainer. In float32 no kernel depends on the shape, so one step burns it in."""
     rows = [{"input_ids": ids, "label": i % 2} for i, ids in enumerate(messages)]
     shuffled = [rows[i] for i in np.random.default_rng(0).permutation(len(rows))]
-    burn_in = rows if tuned else [{"input_ids": messages[0][:8], "label": 0}] * BATCH
+    # Compilation starts again when a second shape appears, and so needs a second pass.
+    burn_in = (
+        rows * (1 + compiled) if tuned else [{"input_ids": messages[0][:8], "label": 0}] * BATCH
+    )
     trainer = stock_trainer(
         checkpoint,
         burn_in + (rows if tuned else shuffled),

@@ -37,7 +37,12 @@ def stock_trainer(
         loading = {"attn_implementation": "eager"} if on_cpu else {}
     transformers.set_seed(0)
     model = transformers.AutoModelForSequenceClassification.from_pretrained(
-        checkpoint, num_labels=2, ignore_mismatched_sizes=True, dtype=torch.float32, **loading
+        checkpoint,
+        num_labels=2,
+        problem_type="single_label_classification",
+        ignore_mismatched_sizes=True,
+        dtype=torch.float32,
+        **loading,
     )
     arguments = transformers.TrainingArguments(
         tempfile.gettempdir(),

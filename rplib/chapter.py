@@ -64,12 +64,9 @@ def stack(*frames: pd.DataFrame) -> pd.DataFrame:
 
 
 def number(value: float, digits: int = 3) -> str:
-    """Format a count with separators, and anything else to ``digits`` places."""
-    return (
-        f"{value:,.0f}"
-        if abs(value) >= 10
-        else f"{value:z.{digits}f}".replace("-", "\N{MINUS SIGN}")
-    )
+    """Format a count or a large number whole, and anything else to ``digits`` places."""
+    whole = abs(value) >= 100 or (value > 1 and value % 1 == 0)
+    return f"{value:z,.{0 if whole else digits}f}".replace("-", "\N{MINUS SIGN}")
 
 
 def interval(value: Estimate | Mapping[Any, Any]) -> str:
@@ -161,10 +158,9 @@ def _text(column: pd.Series, name: str) -> pd.Series:
     if name in ("p", "p_holm"):
         text = column.map(lambda p: "< 0.001" if p < 0.001 else f"{p:.3f}")
     elif pd.api.types.is_float_dtype(column):
-        whole = (column.dropna() % 1 == 0).all()
-        text = column.map(
-            lambda value: number(value, 0 if whole else 1 if name == "minutes" else 3)
-        )
+        digits = 3 if column.max() <= 1 else 2
+        digits = 0 if (column.dropna() % 1 == 0).all() or column.min() > 50 else digits
+        text = column.map(lambda value: number(value, digits))
     else:
         text = column.astype(str)
     return text.where(column.notna(), "")

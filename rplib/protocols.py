@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from rplib.corpora.table import attributes, counterpart, role_of, roles
+from rplib.corpora.table import attributes, counterpart, join_runs, role_of, roles
 from rplib.errors import InputError, unknown
 
 
@@ -64,22 +64,21 @@ def chunk(table: pd.DataFrame, limit: int) -> pd.DataFrame:
         return table
     keys = [name for name in ("conversation", "author", "recipient") if name in table]
     side = table.groupby(keys, sort=False, dropna=False).ngroup().to_numpy()
-    rows: list[int] = []
-    pieces: list[str] = []
-    texts = table["text"].tolist()
-    for row in np.argsort(side, kind="stable").tolist():
-        text = texts[row]
-        parts = textwrap.wrap(text, limit, break_on_hyphens=False) if len(text) > limit else [text]
-        rows += [row] * len(parts)
-        pieces += parts
-    starts, used, speaking = [], 0, -1
-    for position, (piece, speaker) in enumerate(zip(pieces, side[rows].tolist(), strict=True)):
-        used += 1 + len(piece)
-        if speaker != speaking or used > limit:
-            starts.append(position)
-            used, speaking = len(piece), speaker
-    joined = [" ".join(pieces[a:b]) for a, b in zip(starts, [*starts[1:], None], strict=True)]
-    return table.iloc[np.take(rows, starts)].reset_index(drop=True).assign(text=joined)
+    text = table["text"].reset_index(drop=True)
+    long = text.str.len() > limit
+    parts = text[long].map(lambda turn: textwrap.wrap(turn, limit, break_on_hyphens=False))
+    pieces = pd.concat([text[~long], parts.explode().astype(text.dtype)])
+    pieces = pieces.iloc[np.lexsort((pieces.index, side[pieces.index]))]
+
+    # A chunk that starts at a piece ends where the limit is reached or the speaker changes.
+    side, ends = side[pieces.index], np.append(0, np.cumsum(pieces.str.len().to_numpy(int) + 1))
+    full = ends.searchsorted(ends[:-1] + limit + 1, "right") - 1
+    following = np.minimum(full, np.bincount(side).cumsum()[side])
+    starts = [0]
+    while (start := following[starts[-1]]) < len(pieces):
+        starts.append(start)
+    chunks = table.iloc[pieces.index[starts]].reset_index(drop=True)
+    return chunks.assign(text=join_runs(pieces, np.array(starts)))
 
 
 def labelled(table: pd.DataFrame, target: str) -> pd.DataFrame:

@@ -1,6 +1,9 @@
 """The Switchboard Dialog Act Corpus, from Christopher Potts's distribution."""
 
 import io
+import re
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 from zipfile import ZipFile
 
@@ -42,9 +45,12 @@ def read(archive: Path, next_speaker: bool = False) -> pd.DataFrame:
     """
     with ZipFile(archive) as files:
         calls = pd.read_csv(files.open("swda/swda-metadata.csv"), dtype=str)
-        units = _slash_units(files)
+        names = sorted(n for n in files.namelist() if re.fullmatch(r"swda/.*\.utt\.csv", n))
+    # Unzipping, parsing and cleaning all release the interpreter, so threads share them.
+    blocks = [names[start : start + 300] for start in range(0, len(names), 300)]
+    with ThreadPoolExecutor() as pool:
+        turns = pd.concat(pool.map(partial(_turns, archive), blocks), ignore_index=True)
     calls = calls.set_index("conversation_no")
-    turns = join_runs(units, run_starts(units[["conversation_no", "caller"]]))
     if next_speaker:
         turns["caller"] = turns.groupby("conversation_no")["caller"].shift(-1)
         turns = turns.dropna(subset="caller")
@@ -52,7 +58,7 @@ def read(archive: Path, next_speaker: bool = False) -> pd.DataFrame:
     a_speaks = turns["caller"] == "A"
     messages = pd.DataFrame(
         {
-            "text": strip_markup(turns["text"]),
+            "text": turns["text"],
             "author": turns["from_caller"].where(a_speaks, turns["to_caller"]),
             "recipient": turns["to_caller"].where(a_speaks, turns["from_caller"]),
             "conversation": turns["conversation_no"],
@@ -63,10 +69,10 @@ def read(archive: Path, next_speaker: bool = False) -> pd.DataFrame:
     return with_attributes(messages, _callers(transcribed))
 
 
-def _slash_units(files: ZipFile) -> pd.DataFrame:
-    names = sorted(n for n in files.namelist() if n.startswith("swda/") and n.endswith(".utt.csv"))
-    # The transcripts share a header, and one parse of them all is far faster than 1,155.
-    parts = [files.read(name).partition(b"\n") for name in names]
+def _turns(archive: Path, names: list[str]) -> pd.DataFrame:
+    # The transcripts share a header, and one parse of many is far faster than one each.
+    with ZipFile(archive) as files:
+        parts = [files.read(name).partition(b"\n") for name in names]
     units = pd.read_csv(
         io.BytesIO(b"\n".join([parts[0][0], *(body for _, _, body in parts)])),
         usecols=["conversation_no", "act_tag", "caller", "text"],
@@ -76,7 +82,10 @@ def _slash_units(files: ZipFile) -> pd.DataFrame:
     # The annotators marked badly segmented units with "@", and the standard reader drops them.
     units = units[~units["act_tag"].str.contains("@", regex=False)]
     # A comment runs to the end of its unit, so it must go before units are joined.
-    return units.assign(text=units["text"].str.replace(r"\*\[\[.*", "", regex=True))
+    text = units["text"].str.replace(r"\*\[\[.*", "", regex=True)
+    starts = run_starts(units[["conversation_no", "caller"]])
+    turns = units.iloc[starts].reset_index(drop=True)
+    return turns.assign(text=strip_markup(join_runs(text, starts)))
 
 
 def _callers(calls: pd.DataFrame) -> pd.DataFrame:

@@ -52,12 +52,11 @@ def with_attributes(messages: pd.DataFrame, people: pd.DataFrame) -> pd.DataFram
     return messages.reset_index(drop=True)
 
 
-def join_runs(messages: pd.DataFrame, starts: np.ndarray) -> pd.DataFrame:
-    """Merge each run of rows into its first row. ``starts`` holds where the runs begin."""
-    text = pa.table({"text": messages["text"]})["text"].combine_chunks().cast(pa.large_string())
-    runs = pa.LargeListArray.from_arrays(np.append(starts, len(messages)), text)
-    joined = pc.binary_join(runs, pa.scalar(" ", pa.large_string()))
-    return messages.iloc[starts].reset_index(drop=True).assign(text=joined.to_pandas())
+def join_runs(strings: pd.Series, starts: np.ndarray, between: str = " ") -> pd.Series:
+    """Join each run of strings into one. ``starts`` holds where the runs begin."""
+    column = pa.table({"strings": strings})["strings"].combine_chunks().cast(pa.large_string())
+    runs = pa.LargeListArray.from_arrays(np.append(starts, len(strings)), column)
+    return pc.binary_join(runs, pa.scalar(between, pa.large_string())).to_pandas()
 
 
 def run_starts(keys: pd.DataFrame) -> np.ndarray:
@@ -70,6 +69,6 @@ def digest(table: pd.DataFrame) -> str:
     """Fingerprint a table's contents, whatever the column order or pandas version."""
     fingerprint = hashlib.sha256()
     for name in sorted(table):
-        cells = table[name].fillna("").tolist()
-        fingerprint.update("\x1f".join([name, *cells, "\x1e"]).encode())
+        cells = join_runs(table[name].fillna(""), np.array([0]), "\x1f").item()
+        fingerprint.update(f"{name}\x1f{cells}\x1f\x1e".encode())
     return fingerprint.hexdigest()[:16]
