@@ -20,10 +20,20 @@ parse:
   myst_enable_extensions: [colon_fence, dollarmath]
 
 sphinx:
-  extra_extensions:
-    - sphinx.ext.autodoc
-    - sphinx.ext.napoleon
+  recursive_update: true
   config:
+    # Jupyter Book's usual list less Thebe, whose script is declared twice and raises an error.
+    extensions:
+      - jupyter_book
+      - myst_nb
+      - sphinx.ext.autodoc
+      - sphinx.ext.napoleon
+      - sphinx_book_theme
+      - sphinx_copybutton
+      - sphinx_design
+      - sphinx_external_toc
+      - sphinx_togglebutton
+      - sphinxcontrib.bibtex
     autodoc_member_order: bysource
     autodoc_typehints: none
     bibtex_reference_style: author_year

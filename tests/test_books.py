@@ -24,7 +24,7 @@ pytestmark = pytest.mark.books
 NOTEBOOKS = [SOURCE / "index.ipynb", *sorted(SOURCE.glob("notebooks/*.ipynb"))]
 FAULTS = """() => {
   const article = document.querySelector("article").cloneNode(true);
-  article.querySelectorAll(".cell_input, pre, code, mjx-container").forEach(e => e.remove());
+  article.querySelectorAll(".cell_input, .sig, pre, code, mjx-container").forEach(e => e.remove());
   const all = selector => [...document.querySelectorAll(selector)];
   return [
     ...all("img").filter(i => i.complete && !i.naturalWidth).map(i => `broken image ${i.src}`),
@@ -85,6 +85,9 @@ def test_the_default_book_builds_without_corpora_and_matches_the_committed_noteb
     monkeypatch.setenv("RPLIB_RESULTS", str(SOURCE / "results"))
     site = rplib.book(out=tmp_path / "site").parent
     assert faults(site) == []
+    launch = r"colab.research.google.com/github/(\S+)/blob/main/notebooks/kappa.ipynb"
+    repository = re.search(launch, (site / "notebooks/kappa.html").read_text())[1]
+    assert f"git+https://github.com/{repository}@" in (SOURCE / "notebooks/kappa.ipynb").read_text()
     for path in NOTEBOOKS:
         committed = nbformat.read(path, 4)
         built = site / "_sources" / path.relative_to(SOURCE)
