@@ -39,6 +39,8 @@ sphinx:
     autodoc_typehints: none
     bibtex_reference_style: author_year
     html_css_files: [book.css]
+    # Browsers refuse to fetch the summaries when the book is opened from a disk.
+    html_show_search_summary: false
     html_theme_options:
       navbar_persistent: []
     html_static_path: [book/_static]
