@@ -65,6 +65,8 @@ def stack(*frames: pd.DataFrame) -> pd.DataFrame:
 
 def number(value: float, digits: int = 3) -> str:
     """Format a count or a large number whole, and anything else to ``digits`` places."""
+    if pd.isna(value):
+        return NOT_RUN
     whole = abs(value) >= 100 or (value > 1 and value % 1 == 0)
     return f"{value:z,.{0 if whole else digits}f}".replace("-", "\N{MINUS SIGN}")
 

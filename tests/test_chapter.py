@@ -22,6 +22,7 @@ def test_sentences_follow_the_numbers():
         "Of 3 intervals, 1 lies wholly above chance, 1 lies wholly below chance "
         "and 1 lies across chance."
     )
+    assert [chapter.number(n) for n in (np.nan, 18.0, 926.96)] == ["not run", "18", "927"]
     assert chapter.span(SCORES["estimate"]) == "0.400 to 0.600"
     assert chapter.listing(SCORES.iloc[[0, 3]]) == "BERT on SWDA 0.600 (0.550 to 0.650)"
     assert chapter.listing(SCORES.tail(1)) == chapter.span(SCORES["estimate"].tail(1)) == "not run"
