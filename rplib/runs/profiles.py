@@ -244,6 +244,12 @@ def _default() -> list[RunSpec]:
         *_grid(["minilm"], _AT_HAND, (1, 2), scoring=scoring),
         *_grid(probes, _AT_HAND, SEEDS, scoring=scoring),
         *_grid(probes, _AT_HAND, SEEDS, target="author_gender"),
+        # The rest of the paper's grid that has a corpus, and the controls on its own encoders.
+        *_grid(PAPER_MODELS, ["swda", "mdc"], SEEDS, scoring=scoring),
+        *_grid(["minilm", *PAPER_MODELS], ["swda-swapped"], SEEDS),
+        *_grid(["bert"], ["swda", "mdc"], train_seed=1),
+        *_grid(["bert"], ["swda", "swda-swapped"], SEEDS, "published-classes"),
+        *_grid(["bert"], ["swda", "mdc"], hyperparameters={"bucket": False}),
     ]
 
 
