@@ -22,36 +22,59 @@ from benchmarks import harness
 from benchmarks.trainer import stock_trainer
 from rplib.models import ENCODERS, checkpoints, hardware, training
 from rplib.models.network import Network, Tokens
-from rplib.models.optimiser import MixedAdam
 
 BATCH = 16
 STEPS = {"mdc": 12, "swda": 2}
+GPU_STEPS = 30
+
+
+class Stopwatch:
+    """Time the last ``steps`` of ``total`` ticks. A GPU is waited for only at the two ends."""
+
+    def __init__(self, total: int, steps: int) -> None:
+        self.left, self.steps = total, steps
+        self.times: list[float] = []
+
+    def tick(self) -> None:
+        """Count a step."""
+        self.left -= 1
+        if self.left in (self.steps, 0):
+            self.times.append(_now())
+
+    def cost(self) -> dict[str, float]:
+        """Return the seconds, and the peak memory of the GPU or else of the process."""
+        unit = 1 if sys.platform == "darwin" else 1024
+        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit
+        peak = torch.cuda.max_memory_reserved() if torch.cuda.is_available() else peak
+        return {"seconds": self.times[1] - self.times[0], "peak_gb": peak / 1e9}
 
 
 def ours(checkpoint: str, tokens: Tokens, batches: np.ndarray) -> dict[str, float]:
     """Time rplib. Its embeddings keep the rows of the whole corpus, as in a full run."""
-    network, ended = Network(checkpoints.load(checkpoint, 512).encoder, classes=2), []
-    step = MixedAdam.step
+    network = Network(checkpoints.load(checkpoint, 512).encoder, classes=2)
+    # The watch ticks as a step begins, so one more step ends the last that counts.
+    plan = [batches[0], *batches, *batches, batches[0]]
+    watch, passes = Stopwatch(len(plan), len(batches)), network.passes
 
-    def stamped(optimiser: MixedAdam, learning_rate: float) -> None:
-        step(optimiser, learning_rate)
-        ended.append(_now())
+    def ticking(*arguments: Any) -> Any:
+        watch.tick()
+        return passes(*arguments)
 
     labels = np.arange(len(tokens)) % 2
-    with mock.patch.object(MixedAdam, "step", stamped):
-        training.train(network, tokens, labels, np.ones(len(tokens)), [list(batches)] * 2, 2e-5)
+    with mock.patch.object(network, "passes", ticking):
+        training.train(network, tokens, labels, np.ones(len(tokens)), [plan], 2e-5)
     weights = sum(each.numel() for each in network.encoder.encoder.layer.parameters())
-    return _cost(ended, len(batches)) | {"weights": weights}
+    return watch.cost() | {"weights": weights}
 
 
 def rival(checkpoint: str, messages: Tokens, tuned: bool, compiled: bool) -> dict[str, float]:
-    """Time the Trainer. In float32 no kernel depends on the shape, so one step burns it in."""
+    """Time the Trainer. In float32 on a CPU, no kernel depends on the shape: one step burns in."""
     rows = [{"input_ids": ids, "label": i % 2} for i, ids in enumerate(messages)]
     shuffled = [rows[i] for i in np.random.default_rng(0).permutation(len(rows))]
     # Compilation starts again when a second shape appears, and so needs a second pass.
-    burn_in = (
-        rows * (1 + compiled) if tuned else [{"input_ids": messages[0][:8], "label": 0}] * BATCH
-    )
+    burn_in = rows * (1 + compiled) if tuned else shuffled
+    if not tuned and not torch.cuda.is_available():
+        burn_in = [{"input_ids": messages[0][:8], "label": 0}] * BATCH
     trainer = stock_trainer(
         checkpoint,
         burn_in + (rows if tuned else shuffled),
@@ -60,15 +83,15 @@ def rival(checkpoint: str, messages: Tokens, tuned: bool, compiled: bool) -> dic
         num_train_epochs=1,
         train_sampling_strategy="sequential",
     )
-    ended = []
+    watch = Stopwatch(len(burn_in + rows) // BATCH, len(rows) // BATCH)
 
     class Clock(transformers.TrainerCallback):
         def on_step_end(self, *_: Any, **__: Any) -> None:
-            ended.append(_now())
+            watch.tick()
 
     trainer.add_callback(Clock())
     trainer.train()
-    return _cost(ended, len(rows) // BATCH)
+    return watch.cost()
 
 
 def worst_memory(checkpoint: str, tokens: Tokens) -> float:
@@ -104,6 +127,7 @@ def measure(quick: bool, models: list[str], compiled: list[str]) -> dict[str, An
             tokens = checkpoints.load(checkpoint, 512).tokenise(texts)
             lengths = np.array([len(each) for each in tokens])
             count = steps // 2 if quick else steps * (3 if model == "minilm" else 1)
+            count = GPU_STEPS if torch.cuda.is_available() else count
             starts = ((np.arange(count) + 0.5) / count * (len(tokens) - BATCH)).astype(int)
             batches = lengths.argsort(kind="stable")[starts[:, None] + np.arange(BATCH)]
             messages = [tokens[row] for row in batches.ravel()]
@@ -134,16 +158,6 @@ def _now() -> float:
     if torch.cuda.is_available():
         torch.cuda.synchronize()
     return time.perf_counter()
-
-
-def _cost(ended: list[float], steps: int) -> dict[str, float]:
-    """Return the time of the last steps, given when each step ended, and the peak memory."""
-    seconds = ended[-1] - ended[-1 - steps]
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (
-        1 if sys.platform == "darwin" else 1024
-    )
-    peak = torch.cuda.max_memory_allocated() if torch.cuda.is_available() else peak
-    return {"seconds": seconds, "peak_gb": peak / 1e9}
 
 
 if __name__ == "__main__":

@@ -169,10 +169,12 @@ class FrozenEncoder(TransformerMixin, BaseEstimator):
         source = (self.report_["revision"], self.report_["precision"], self.max_length)
         folder = Path(self.folder, "-".join(map(str, source)))
         keys = pd.util.hash_array(texts)
+        wanted = set(keys.tolist())
         known: dict[int, np.ndarray] = {}
         for file in folder.glob("*.npz"):
             with np.load(file) as shard:
-                known |= zip(shard["keys"].tolist(), shard["vectors"], strict=True)
+                if not wanted.isdisjoint(held := shard["keys"].tolist()):
+                    known |= zip(held, shard["vectors"], strict=True)
         new = pd.Series(texts, keys).drop_duplicates().drop(list(known), errors="ignore")
         new = new.sort_values(key=lambda text: text.str.len()) if len(new) else new
         for start in tqdm(range(0, len(new), 2048), "Embedding", delay=5):

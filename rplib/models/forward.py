@@ -5,7 +5,7 @@ position that is pooled, projects only the relative positions that a batch can r
 reuses random numbers for dropout. Any other architecture runs its own forward pass.
 """
 
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any
 
 import torch
@@ -37,9 +37,12 @@ def hidden_states(encoder: Any, words: Tensor, mask: Tensor, first_only: bool) -
     x = encoder.embeddings(inputs_embeds=words)
     bias = torch.zeros_like(mask, dtype=x.dtype).masked_fill(~mask, -1e4)[:, None, None]
     if config.model_type == "mpnet":
-        bias = bias + stack.compute_position_bias(x[:1])
+        # In some releases, its own compute_position_bias copies from the host, which no graph can.
+        places = torch.arange(length, device=x.device)
+        buckets = stack.relative_position_bucket(places - places[:, None])
+        bias = bias + stack.relative_attention_bias(buckets).permute(2, 0, 1).contiguous()
     if disentangled := config.model_type == "deberta-v2":
-        positions, offsets = _reachable_positions(stack, x)
+        positions, offsets = _reachable_positions(stack, x, config.max_position_embeddings)
     dtype = stack.layer[0].intermediate.dense.weight.dtype
     x, bias = x.to(dtype), bias.to(dtype)
 
@@ -95,9 +98,23 @@ def _attention_modules(layer: Any, model_type: str) -> tuple[nn.Module, ...]:
     return *projections, block.output.dense, block.output.LayerNorm
 
 
-def _reachable_positions(stack: Any, x: Tensor) -> tuple[Tensor, Tensor]:
+def _reachable_positions(stack: Any, x: Tensor, longest: int) -> tuple[Tensor, Tensor]:
     """Return DeBERTa's embeddings of the distances in a batch, and each pair's row among them."""
     table = stack.get_rel_embedding()
-    rows = (stack.get_rel_pos(x)[0] + len(table) // 2).clamp(0, len(table) - 1)
-    low, high = int(rows.min()), int(rows.max())
-    return table[low : high + 1], rows - low
+    buckets = (stack.position_buckets, stack.max_relative_positions)
+    on_host, on_device = _distance_rows(longest, buckets, len(table), x.device)
+    low, high = int(on_host[longest - x.shape[1]]), int(on_host[longest + x.shape[1] - 2])
+    places = torch.arange(x.shape[1], device=x.device)
+    return table[low : high + 1], on_device[places[:, None] - places + longest - 1] - low
+
+
+@cache
+def _distance_rows(
+    longest: int, buckets: tuple[int, int], size: int, device: torch.device
+) -> tuple[Tensor, Tensor]:
+    """Return the row of each distance from ``1 - longest`` up, so that no step needs a copy."""
+    from transformers.models.deberta_v2.modeling_deberta_v2 import build_relative_position
+
+    ahead = build_relative_position(torch.empty(longest, 1), torch.empty(1, 1), *buckets).flatten()
+    rows = (torch.cat([-ahead[1:].flip(0), ahead]) + size // 2).clamp(0, size - 1)
+    return rows, rows.to(device)

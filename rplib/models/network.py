@@ -6,11 +6,14 @@ from typing import Any
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.nn.attention import SDPBackend, sdpa_kernel
 from tqdm import tqdm
 
 from rplib.models import forward, hardware
 
 Tokens = Sequence[Sequence[int] | np.ndarray]
+# All but cuDNN's, which compiles a kernel for each shape.
+_ATTENTION = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
 
 
 class Network(nn.Module):
@@ -33,7 +36,8 @@ class Network(nn.Module):
     def forward(self, ids: Tensor, mask: Tensor) -> Tensor:
         """Return one row of float32 outputs a message."""
         dtype = hardware.precision()
-        with torch.autocast(ids.device.type, dtype, enabled=dtype != torch.float32):
+        narrowed = torch.autocast(ids.device.type, dtype, enabled=dtype != torch.float32)
+        with narrowed, sdpa_kernel(_ATTENTION):
             if self.lean:
                 words = self.encoder.get_input_embeddings()(ids)
                 states = forward.hidden_states(self.encoder, words, mask, self.first_only)
@@ -51,20 +55,26 @@ class Network(nn.Module):
                 if isinstance(module, nn.Linear):
                     module.bfloat16()
 
-    def passes(self, tokens: Tokens, rows: np.ndarray) -> Iterator[tuple[np.ndarray, Tensor]]:
-        """Run the given messages, longest first, in as many passes as the memory budget needs."""
+    def passes(
+        self, tokens: Tokens, rows: np.ndarray
+    ) -> Iterator[tuple[np.ndarray, Tensor, Tensor]]:
+        """Yield rows, ids and mask, longest first, in as many passes as the memory budget needs."""
         lengths = np.array([len(tokens[row]) for row in rows])
         order = np.argsort(-lengths, kind="stable")
         budget, device = hardware.pass_tokens(), hardware.device()
+        rounded_over = 0 if device.type == "cuda" else 64
         while len(order):
             width = lengths[order[0]]
-            if self.lean and 64 < width <= self.encoder.config.max_position_embeddings - 16:
-                width += -width % 8  # fewer shapes, so fewer kernels to compile
+            if (
+                self.lean
+                and rounded_over < width <= self.encoder.config.max_position_embeddings - 16
+            ):
+                width += -width % 8  # fewer shapes, so fewer kernels to compile or graphs to record
             taken, order = np.split(order, [max(budget // width, 1)])
             mask = np.arange(width) < lengths[taken, None]
             ids = np.full(mask.shape, self.encoder.config.pad_token_id or 0)
             ids[mask] = np.concatenate([tokens[row] for row in rows[taken]])
-            yield rows[taken], self(*(torch.from_numpy(x).to(device) for x in (ids, mask)))
+            yield rows[taken], torch.from_numpy(ids).to(device), torch.from_numpy(mask).to(device)
 
     @torch.no_grad()
     def outputs(self, tokens: Tokens) -> np.ndarray:
@@ -75,8 +85,8 @@ class Network(nn.Module):
         rows, results = [], []
         bar = tqdm(total=len(distinct), desc="Scoring", delay=5, mininterval=5, leave=False)
         with bar, hardware.explained_memory_errors():
-            for taken, output in self.passes(list(distinct), np.arange(len(distinct))):
+            for taken, ids, mask in self.passes(list(distinct), np.arange(len(distinct))):
                 rows.append(taken)
-                results.append(output.cpu().numpy())
+                results.append(self(ids, mask).cpu().numpy())
                 bar.update(len(taken))
         return np.concatenate(results)[np.concatenate(rows).argsort()][original]

@@ -28,7 +28,7 @@ def used_rows_only(network: Network, tokens: Tokens) -> Iterator[Tokens]:
     used = np.union1d(ids, np.arange((full.padding_idx or 0) + 1))
     rows = torch.from_numpy(used).to(full.weight.device)
     compact = nn.Embedding.from_pretrained(
-        full.weight.detach()[rows], freeze=False, padding_idx=full.padding_idx, sparse=True
+        full.weight.detach()[rows], freeze=False, padding_idx=full.padding_idx, sparse=rows.is_cpu
     )
     network.encoder.set_input_embeddings(compact)
     try:
@@ -69,9 +69,10 @@ class MixedAdam:
         self.scaler.scale(loss).backward()
 
     @torch.no_grad()
-    def step(self, learning_rate: float) -> None:
+    def step(self, learning_rate: Tensor) -> None:
         """Update every weight, and clear the gradients."""
-        self.adam.param_groups[0]["lr"] = learning_rate
+        recording = learning_rate.is_cuda and torch.cuda.is_current_stream_capturing()
+        self.adam.param_groups[0].update(lr=learning_rate, capturable=recording)
         for group in self.groups:
             for parameter in group:
                 if parameter.grad is not None:

@@ -2,12 +2,15 @@
 
 import os
 import time
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import torch
 from sklearn.metrics import recall_score
+from torch import Tensor
 from torch.nn.functional import cross_entropy
 from tqdm import tqdm
 
@@ -16,6 +19,7 @@ from rplib.files import atomic
 from rplib.models import hardware
 from rplib.models.network import Network, Tokens
 from rplib.models.optimiser import MixedAdam, used_rows_only
+from rplib.models.replay import Replayed
 
 POINTS_PER_EPOCH = 10
 
@@ -57,13 +61,16 @@ def train(
     """
     plan = [batch for epoch in epochs for batch in epoch]
     per_epoch = len(epochs[0])
-    y = torch.tensor(labels, dtype=torch.long, device=hardware.device())
-    w = torch.tensor(weights, dtype=torch.float32, device=hardware.device())
+    device = hardware.device()
+    y, w = torch.tensor(labels, dtype=torch.long), torch.tensor(weights, dtype=torch.float32)
     interval = float(os.environ.get("RPLIB_CHECKPOINT_SECONDS", 180))
 
     with hardware.explained_memory_errors(), used_rows_only(network, tokens) as tokens:
         optimiser = MixedAdam(network)
         progress = _resume(checkpoint, optimiser)
+        step: Callable[..., Tensor] = partial(_step, network, optimiser)
+        if network.lean and device.type == "cuda":
+            step = Replayed(step)
         saved = time.monotonic()
         began = saved - progress.seconds
         remaining = plan[progress.step :]
@@ -71,14 +78,11 @@ def train(
         for batch in tqdm(
             remaining, "Fine-tuning", len(plan), initial=progress.step, mininterval=5
         ):
-            total = torch.zeros((), device=y.device)
-            for rows, logits in network.passes(tokens, batch):
-                loss = cross_entropy(logits, y[rows], reduction="none") @ w[rows] / len(batch)
-                optimiser.backward(loss)
-                total += loss.detach()
-            optimiser.step(learning_rate * (1 - progress.step / len(plan)))
+            inputs = [torch.tensor(learning_rate * (1 - progress.step / len(plan)))]
+            for rows, ids, mask in network.passes(tokens, batch):
+                inputs += [ids, mask, y[rows], w[rows] / len(batch)]
+            progress.losses.append(step(*(each.to(device) for each in inputs)).item())
             progress.step += 1
-            progress.losses.append(total.item())
 
             if progress.step * POINTS_PER_EPOCH % per_epoch < POINTS_PER_EPOCH:
                 _add_point(progress, progress.step / per_epoch)
@@ -95,6 +99,18 @@ def train(
                 _save(checkpoint, optimiser, progress, finished)
                 saved = time.monotonic()
     return progress
+
+
+def _step(network: Network, optimiser: MixedAdam, rate: Tensor, *passes: Tensor) -> Tensor:
+    """Learn from one batch and return its loss. Each pass is ids, mask, labels and shares."""
+    total = torch.zeros_like(rate)
+    for start in range(0, len(passes), 4):
+        ids, mask, labels, shares = passes[start : start + 4]
+        loss = cross_entropy(network(ids, mask), labels, reduction="none") @ shares
+        optimiser.backward(loss)
+        total += loss.detach()
+    optimiser.step(rate)
+    return total
 
 
 def _add_point(progress: Progress, epoch: float) -> None:

@@ -1,4 +1,7 @@
-"""The lean forward pass and the optimiser against the stock model under stock Adam."""
+"""The lean forward pass and the optimiser against the stock model under stock Adam.
+
+Ours runs on a GPU if there is one, and the stock model always on the CPU.
+"""
 
 import copy
 
@@ -8,8 +11,9 @@ import torch
 import transformers
 from torch.nn.functional import cross_entropy
 
-from rplib.models import forward, training
+from rplib.models import forward, hardware, training
 from rplib.models.network import Network
+from rplib.models.replay import Replayed
 
 SIZE = {
     "vocab_size": 60,
@@ -47,7 +51,6 @@ WEIGHTS = np.linspace(0.5, 1.5, 8)
 
 @pytest.fixture(autouse=True)
 def exact(monkeypatch):
-    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
     monkeypatch.setenv("RPLIB_PRECISION", "float32")
     monkeypatch.setenv("RPLIB_PASS_TOKENS", "150")
 
@@ -55,7 +58,7 @@ def exact(monkeypatch):
 def twins(name, classes=3):
     torch.manual_seed(0)
     network = Network(transformers.AutoModel.from_config(CONFIGS[name]), classes)
-    return network, copy.deepcopy(network)
+    return network, copy.deepcopy(network).cpu()
 
 
 def stock_outputs(network, rows, first):
@@ -75,13 +78,15 @@ def test_loss_and_gradients_match_the_stock_model(name):
     y = torch.tensor(LABELS)
     passes = list(ours.passes(TOKENS, np.arange(8)))
     assert len(passes) > 1
-    loss = sum(cross_entropy(logits, y[rows], reduction="sum") for rows, logits in passes)
+    loss = sum(
+        cross_entropy(ours(ids, mask).cpu(), y[rows], reduction="sum") for rows, ids, mask in passes
+    )
     expected = cross_entropy(stock_outputs(stock, range(8), name in LEAN), y, reduction="sum")
     loss.backward()
     expected.backward()
     torch.testing.assert_close(loss, expected)
     for mine, theirs in zip(ours.parameters(), stock.parameters(), strict=True):
-        torch.testing.assert_close(mine.grad, theirs.grad, atol=1e-4, rtol=1e-3)
+        torch.testing.assert_close(mine.grad, theirs.grad, atol=1e-4, rtol=1e-3, check_device=False)
 
 
 @pytest.mark.parametrize("name", CONFIGS)
@@ -126,6 +131,24 @@ def test_training_matches_plain_adam(name, precision, tolerance, monkeypatch):
     np.testing.assert_allclose(ours.outputs(TOKENS), after, atol=tolerance)
 
 
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+def test_a_replayed_step_runs_once_a_call_with_new_inputs_and_new_dropout():
+    calls, total = [], torch.zeros((), device="cuda")
+
+    def step(x):
+        calls.append(len(x))
+        total.add_(x.sum())
+        return forward.dropout(x, 0.5)
+
+    replayed = Replayed(step)
+    sizes = [100, 100, 200, 100, 200, 100]
+    outputs = [replayed(torch.full([n], i + 1.0).cuda()).cpu() for i, n in enumerate(sizes)]
+    assert calls == [100, 100, 200]
+    assert total.item() == 100 + 200 + 600 + 400 + 1000 + 600
+    assert [each.max().item() for each in outputs] == [2, 4, 6, 8, 10, 12]
+    assert not torch.equal(outputs[3] > 0, outputs[5] > 0)
+
+
 def test_pooled_dropout_has_the_rate_and_independence_of_fresh_dropout():
     torch.manual_seed(0)
     masks = torch.stack([forward.dropout(torch.ones(400, 50), 0.1).flatten() for _ in range(50)])
@@ -143,7 +166,9 @@ def test_dropout_perturbs_outputs_as_much_as_the_stock_models(name, rate):
     network = Network(transformers.AutoModel.from_config(config), 3).train()
     ids = torch.tensor([TOKENS[2]] * 8)
     with torch.no_grad():
-        ours = torch.cat([network(ids, ids > 0) for _ in range(150)])
+        there = ids.to(hardware.device())
+        ours = torch.cat([network(there, there > 0) for _ in range(150)]).cpu()
+        network.cpu()
         stock = torch.cat([stock_outputs(network, [2] * 8, first=True) for _ in range(150)])
     torch.testing.assert_close(ours.mean(0), stock.mean(0), atol=0.06, rtol=0)
     torch.testing.assert_close(ours.std(0), stock.std(0), atol=0, rtol=0.15)
