@@ -55,6 +55,17 @@ def agreement(results: Results) -> pd.DataFrame:
     )
 
 
+def noise_shares(kappas: pd.DataFrame) -> pd.DataFrame:
+    """Set each pair's shortfall from a kappa of 1 beside that of a member with itself."""
+    table = kappas.assign(shortfall=1 - kappas["estimate"])
+    itself = table["model"] == table["other_model"]
+    noise = table.loc[itself, ["corpus", "model"]].assign(noise=table["shortfall"])
+    pairs = pd.concat([table[~itself], table[~itself].assign(model=table["other_model"])])
+    both = noise.merge(pairs, on=["corpus", "model"])
+    columns = ["corpus", "model", "pair", "shortfall", "noise"]
+    return both[columns].assign(share=both["noise"] / both["shortfall"])
+
+
 def _rows(
     corpus: str, model: str, other: str, pairs: Iterable[tuple[Record, Record]]
 ) -> list[dict[str, Any]]:

@@ -49,12 +49,12 @@ def cells(
     return summarise(results, measure, names, by)
 
 
-def readings(results: Results) -> pd.DataFrame:
+def readings(results: Results, families: list[str] = READERS) -> pd.DataFrame:
     """Lay the recorded scores for recipients beside those for authors and with swapped speakers.
 
     ``band_low`` and ``band_high`` span the published scores for a corpus's recipients.
     """
-    table = scores(results.where(target=..., family=READERS), by=["corpus", "model", "target"])
+    table = scores(results.where(target=..., family=families), by=["corpus", "model", "target"])
     table = table[table["seeds"].astype(bool) & ~table["model"].astype(str).str.endswith(":fast")]
     people = table["corpus"].map(population)
     reading = table["target"].map({"recipient_gender": "Recipient", "author_gender": "Author"})

@@ -155,14 +155,10 @@ def ensemble(results: Results, focus: str = "female") -> pd.DataFrame:
     scored: dict[tuple[str, str], list[Estimate]] = {}
     for runs in (each for each in results.grouped(["corpus", "seed"]).values() if not each.missing):
         records = runs.records
-        subsets = [s for n in range(len(records)) for s in combinations(records, n + 1)]
-        best = max(subsets, key=lambda each: _blend(each, "validation", focus).value)
         entries: dict[str, tuple[Record, ...]] = {_member(record): (record,) for record in records}
-        entries |= {"All together": subsets[-1], "Chosen on validation": best}
+        entries |= {"All together": tuple(records), "Chosen on validation": _best(records, focus)}
         for name, members in entries.items():
-            scored.setdefault((records[0].spec.corpus, name), []).append(
-                _blend(members, "test", focus)
-            )
+            scored.setdefault((records[0].spec.corpus, name), []).append(_blend(members, focus))
     rows = [
         {"corpus": c, "predictor": name} | over_seeds(each) for (c, name), each in scored.items()
     ]
@@ -174,8 +170,20 @@ def _member(record: Record) -> str:
     return ", ".join(filter(None, [models.title(record.spec.model), setting]))
 
 
-def _blend(members: tuple[Record, ...], part: str, focus: str) -> Estimate:
-    tables = [record.predictions(part) for record in members]
+def _best(records: list[Record], focus: str) -> tuple[Record, ...]:
+    """Return the smallest subset with the best balanced accuracy on the validation people."""
+    odds = {record: log_odds(record.predictions("validation"), focus) for record in records}
+    truth = (records[0].predictions("validation")["label"] == focus).to_numpy()
+
+    def recalls(members: tuple[Record, ...]) -> float:
+        called = np.mean([odds[record] for record in members], 0) > 0
+        return float(called[truth].mean() + (~called[~truth]).mean())
+
+    return max((s for n in range(len(records)) for s in combinations(records, n + 1)), key=recalls)
+
+
+def _blend(members: tuple[Record, ...], focus: str) -> Estimate:
+    tables = [record.predictions() for record in members]
     odds = np.mean([log_odds(t, focus) for t in tables], 0)
     [rest] = set(classes(tables[0])) - {focus}
     return metrics(with_answers(tables[0], expit(odds), focus, rest))["balanced_accuracy"]

@@ -1,8 +1,6 @@
 """One verdict for each claim of Bórquez et al. (2024), from the paper's own models and corpora."""
 
-from collections.abc import Mapping
 from itertools import combinations
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -43,12 +41,18 @@ def verdict(estimate: float, low: float, high: float, agreeing: tuple[float, flo
     return "reproduced" if bottom <= estimate <= top and sharp else "inconclusive"
 
 
-def judge(row: Mapping[Any, Any], corpus: str = "swda") -> str:
-    """Judge a table row's balanced accuracy against what was published for its model."""
-    theirs = published.reported("balanced_accuracy").set_index(["corpus", "model"])
-    entry = theirs.to_dict("index")[corpus, row["model"]]
-    agreeing = band(entry["published"], entry["published_sd"])
-    return verdict(row["estimate"], row["low"], row["high"], agreeing)
+def judged(swap: pd.DataFrame) -> pd.DataFrame:
+    """Judge the paper's models' scores on SWDA, with each kind of ``speakers``."""
+    theirs = published.reported("balanced_accuracy").query("corpus == 'swda'")
+    rows = swap[swap["speakers"] != "difference"].astype({"model": str}).merge(theirs, on="model")
+    verdicts = [
+        verdict(
+            row["estimate"], row["low"], row["high"], band(row["published"], row["published_sd"])
+        )
+        for row in rows.to_dict("records")
+    ]
+    columns = ["model", "speakers", "published", "estimate", "low", "high"]
+    return rows[columns].assign(verdict=verdicts)
 
 
 def scorecard(results: Results) -> pd.DataFrame:
@@ -64,20 +68,25 @@ def scorecard(results: Results) -> pd.DataFrame:
     rows.append(_above_chance(runs))
 
     abroad = results.where(**own, scored_on=list(PAPER_CORPORA))
+    mean_kappa, mean_gap = averages(runs)
+    for claim, span, estimate, basis in (
+        ("Transfer, on average", published.TRANSFER, score(abroad), abroad),
+        ("Kappa between models, on average", published.KAPPA, mean_kappa, runs),
+    ):
+        rows.append(_row(claim, "{:.2f} to {:.2f}".format(*span), estimate, span, basis))
+    claim = "Women are recognised more often, by"
+    rows.append(_row(claim, f"{published.GAP:.4f}", mean_gap, band(published.GAP), runs))
+    return pd.DataFrame(rows)
+
+
+def averages(runs: Results) -> tuple[Estimate, Estimate]:
+    """Return the mean kappa between models on one split, and the mean gap in recall."""
     kappas = [
         kappa(first.predictions(), second.predictions())
         for split in runs.grouped(["corpus", "seed"]).values()
         for first, second in combinations(split.records, 2)
     ]
-    for claim, span, estimate, basis in (
-        ("Transfer, on average", published.TRANSFER, score(abroad), abroad),
-        ("Kappa between models, on average", published.KAPPA, Estimate.mean(kappas), runs),
-    ):
-        rows.append(_row(claim, "{:.2f} to {:.2f}".format(*span), estimate, span, basis))
-    mean_gap = Estimate.mean(gap(record.predictions()) for record in runs.records)
-    claim = "Women are recognised more often, by"
-    rows.append(_row(claim, f"{published.GAP:.4f}", mean_gap, band(published.GAP), runs))
-    return pd.DataFrame(rows)
+    return Estimate.mean(kappas), Estimate.mean(gap(each.predictions()) for each in runs.records)
 
 
 def _row(

@@ -34,8 +34,6 @@ class Simulation:
         Probability that a partner is chosen among people of one's own gender, not among all.
     quirks
         Probability that a message holds a word unique to its author, and likewise its recipient.
-        Without ``extras`` it is their number, whose last digit gives their class away to a model of
-        characters.
     films
         Number of closed casts that the people are divided into. With 0 anyone may meet anyone.
     extras
@@ -93,7 +91,7 @@ class Simulation:
         words = [rng.choice(FILLER, (len(turn), 12))]
         words[0][rng.random(words[0].shape) < np.linspace(0, 0.8, 12)] = ""
         # Gender follows a person's number, which a model of characters would read in a quirk.
-        alias = np.arange(self.people) if self.extras is None else rng.permutation(self.people)
+        alias = rng.permutation(self.people)
         for role, person in party.items():
             cues = IDENTIFIERS if role == "recipient" and self.extras is not None else CUES[role]
             cue = np.array(cues)[gender[person], rng.integers(len(cues[0]), size=len(turn))]

@@ -96,6 +96,7 @@ class FineTunedEncoder(ClassifierMixin, BaseEstimator):
                 validation=np.arange(len(lengths), len(tokens)),
                 checkpoint=Path(self.folder, f"{name}.pt") if self.folder else None,
             )
+        self.epoch_seconds_ = np.diff(progress.epoch_ends, prepend=0)
         self.report_ = {
             "revision": self.revision_,
             **hardware.describe(),

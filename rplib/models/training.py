@@ -30,6 +30,7 @@ class Progress:
 
     step: int = 0
     seconds: float = 0.0
+    epoch_ends: list[float] = field(default_factory=list)  # in seconds
     losses: list[float] = field(default_factory=list)
     curve: list[dict[str, float]] = field(default_factory=list)
 
@@ -94,6 +95,8 @@ def train(
                 network.train()
 
             progress.seconds = time.monotonic() - began
+            if progress.step % per_epoch == 0:
+                progress.epoch_ends.append(progress.seconds)
             finished = progress.step == len(plan)
             if checkpoint and (finished or time.monotonic() - saved >= interval):
                 _save(checkpoint, optimiser, progress, finished)

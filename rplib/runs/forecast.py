@@ -35,5 +35,6 @@ def _seconds(spec: RunSpec, steps: int) -> float:
     model = models.build(spec.model, **dict(spec.hyperparameters))
     few = train.sample(min(steps * model.batch_size, len(train)), random_state=0)
     passes_over_few = model.epochs * len(train) / len(few)
-    model.set_params(epochs=1).fit(few["text"], few[spec.target])
-    return float(model.report_["training_seconds"] * passes_over_few)
+    # The first epoch pays once for kernels and graphs, which would be most of so short a time.
+    model.set_params(epochs=2).fit(few["text"], few[spec.target])
+    return float(model.epoch_seconds_[1] * passes_over_few)

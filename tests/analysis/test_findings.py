@@ -8,7 +8,7 @@ from sklearn.metrics import cohen_kappa_score, recall_score
 
 from rplib import InputError
 from rplib.analysis import audit, published, scorecard, scores
-from rplib.analysis.agreement import agreement, kappa
+from rplib.analysis.agreement import agreement, kappa, noise_shares
 from rplib.analysis.gaps import gap, gaps, holm, matched_threshold
 from rplib.analysis.metrics import metrics
 from rplib.analysis.planted import recovered
@@ -132,6 +132,21 @@ def test_agreement_pairs_models_on_one_split_and_a_model_with_its_second_trainin
     assert table["seeds"].tolist() == [1, 1]
 
 
+def test_noise_is_a_share_of_each_pair_that_holds_the_retrained_model():
+    kappas = pd.DataFrame(
+        [
+            ("mdc", "bert", "bert", "control", 0.8),
+            ("mdc", "tfidf", "bert", "second member", 0.2),
+            ("mdc", "bert", "mpnet", "first member", 0.6),
+            ("mdc", "tfidf", "mpnet", "neither member", 0.5),
+            ("swda", "bert", "mpnet", "another corpus", 0.5),
+        ],
+        columns=["corpus", "model", "other_model", "pair", "estimate"],
+    )
+    shares = noise_shares(kappas).set_index("pair")["share"].to_dict()
+    assert shares == pytest.approx({"first member": 0.5, "second member": 0.25})
+
+
 def test_a_model_that_reads_the_author_is_right_only_in_same_gender_pairs():
     rows = planted()
     found = audit.cell_accuracies(rows.assign(predicted=rows["other"]))
@@ -204,6 +219,23 @@ def test_the_scorecard_counts_only_the_papers_own_models():
         == verdicts["Kappa between models, on average"]
         == "not run"
     )
+
+
+def test_each_reading_of_the_speakers_is_judged_against_its_own_model():
+    tables = {
+        run("swda"): planted(0.6, 0.6),
+        run("swda-swapped"): planted(0.7, 0.7),
+        run("swda", "deberta"): planted(0.77, 0.77),
+        run("swda-swapped", "deberta"): planted(0.7, 0.7),
+        run("swda-swapped", "minilm"): planted(0.77, 0.77),
+    }
+    table = scorecard.judged(audit.swap(recorded(tables))).set_index(["model", "speakers"])
+    assert table["verdict"].to_dict() == {
+        ("bert", "true"): "not reproduced",
+        ("bert", "swapped"): "reproduced",  # its band is the widest, from 0.679
+        ("deberta", "true"): "reproduced",
+        ("deberta", "swapped"): "not reproduced",
+    }
 
 
 def test_published_recall_equals_balanced_accuracy_as_in_the_paper():

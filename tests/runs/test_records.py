@@ -7,10 +7,12 @@ import subprocess
 import sys
 import time
 from dataclasses import replace
+from unittest.mock import Mock
 
 import numpy as np
 import pandas as pd
 import pytest
+import torch
 
 import rplib
 from rplib import corpora, models
@@ -18,6 +20,7 @@ from rplib.corpora.simulated import Simulation
 from rplib.files import SOURCE
 from rplib.runs import execute as executing
 from rplib.runs.execute import execute
+from rplib.runs.experiment import Design
 from rplib.runs.forecast import forecast
 from rplib.runs.profiles import profile
 from rplib.runs.records import Record, Store
@@ -195,6 +198,22 @@ def test_the_forecast_covers_fine_tuning_only():
     assert times["runs"].tolist() == [2, 1]
     assert times["minutes"][0] > 0
     assert np.isnan(times["minutes"][1])
+
+
+def test_the_forecast_scales_steady_steps_and_not_the_start(monkeypatch):
+    steps = []
+
+    def step(*_):
+        steps.append(10 if steps else 1000)
+        return torch.tensor(0.5)
+
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    monkeypatch.setattr("rplib.models.training._step", step)
+    monkeypatch.setattr("rplib.models.training.time", Mock(monotonic=lambda: sum(steps)))
+    design = Design(TINY, "simulated", corpora.load("simulated"))
+    epochs = models.recipe("tiny", dict(TINY.hyperparameters))["epochs"]
+    batches = epochs * len(design.splits[0].train) / 16
+    assert forecast([TINY])["minutes"].item() == pytest.approx(10 * batches / 60)
 
 
 def test_the_paper_profile_has_27_trainings():
