@@ -85,7 +85,10 @@ def write(table: pd.DataFrame, path: Path, verbatim: Iterable[object] = ()) -> N
                 safe, verbatim = table.rename(columns=_inert), list(verbatim)
                 for place, (name, cells) in enumerate(table.items()):
                     if name not in verbatim and cells.dtype.kind in "OU":
-                        safe.isetitem(place, cells.astype(object).map(_inert).to_numpy(object))
+                        values = cells.to_numpy(object, copy=True)
+                        for row in cells.astype(str).str.contains("[=+@-]").to_numpy().nonzero()[0]:
+                            values[row] = _inert(values[row])
+                        safe.isetitem(place, values)
                 theirs = table.attrs.get("separator", ",").replace("\t", ",")
                 safe.to_csv(draft, sep="\t" if suffix == ".tsv" else theirs, index=False)
 

@@ -60,14 +60,19 @@ def read_table(source: Source, columns: Columns = None) -> pd.DataFrame:
 
     table = raw.convert_dtypes().astype("string").fillna("").astype(str)
     _check_lengths(table["text"])
-    # An accent can be spelt in two ways, which would make two people of one.
-    table = table.apply(lambda column: column.str.strip().str.normalize("NFC"))
+    table = table.apply(_tidied)
     for name in attributes(table):
         table[name] = table[name].str.lower().replace(UNKNOWN, "")
     table = table.where(table != "").dropna(how="all")
     table = table.dropna(axis="columns", how="all").assign(text=table["text"])
     _check_people(table)
     return table
+
+
+def _tidied(cells: pd.Series) -> pd.Series:
+    # An accent can be spelt in two ways, which would make two people of one.
+    accented = cells.str.contains(r"[^\x00-\x7f]").any()
+    return cells.str.strip().str.normalize("NFC") if accented else cells.str.strip()
 
 
 def _check_lengths(text: pd.Series) -> None:

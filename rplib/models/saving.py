@@ -1,10 +1,10 @@
 """Save a trained profiler in one file, and load it without running any code from that file."""
 
+import sys
+from importlib import import_module
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
-
-from skops import io
 
 from rplib.errors import InputError
 from rplib.files import atomic
@@ -28,6 +28,17 @@ _TRUSTED = [
 ]
 
 
+def _skops() -> Any:
+    """Import skops without torch, which its walk through scikit-learn's packages would load."""
+    bridge, modules = "sklearn.externals.array_api_compat.torch", cast(dict, sys.modules)
+    modules.setdefault(bridge, None)
+    try:
+        return import_module("skops.io")
+    finally:
+        if modules[bridge] is None:
+            del modules[bridge]
+
+
 def check_writable(path: Path) -> None:
     """Refuse to replace anything but a saved model."""
     if path.exists() and _format(path) is None:
@@ -38,7 +49,7 @@ def save(profiler: Profiler, path: Path) -> None:
     """Write a skops archive, whole or not at all, with the format in its zip comment."""
     check_writable(path)
     with atomic(path) as draft:
-        io.dump(profiler, draft, compression=ZIP_DEFLATED, compresslevel=1)
+        _skops().dump(profiler, draft, compression=ZIP_DEFLATED, compresslevel=1)
         with ZipFile(draft, "a") as archive:
             archive.comment = _MARK + b"%d" % FORMAT
 
@@ -55,8 +66,9 @@ def load(model: str | Path | Profiler) -> Profiler:
     with ZipFile(path) as archive:
         if sum(member.file_size for member in archive.infolist()) > _MAX_BYTES:
             raise InputError(f"{path} unpacks to more than the limit of {_MAX_BYTES >> 30} GiB.")
+    io = _skops()
     try:
-        profiler: Any = io.load(path, trusted=_TRUSTED)
+        profiler = io.load(path, trusted=_TRUSTED)
     except InputError:
         raise
     except Exception as error:  # a damaged archive can fail in any of its readers

@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
+from archspec.cpu import brand_string
 from filelock import FileLock, Timeout
 
 from rplib import corpora
@@ -135,10 +136,8 @@ def _facts(began: float) -> dict[str, Any]:
 @memoised
 def environment() -> dict[str, Any]:
     """Name the libraries and the processor."""
-    from cpuinfo import get_cpu_info
-
     return {
         "versions": {"python": platform.python_version(), **{n: version(n) for n in _LIBRARIES}},
-        "cpu": get_cpu_info().get("brand_raw", platform.machine()),
+        "cpu": brand_string() or platform.machine(),
         "cores": os.cpu_count(),
     }

@@ -1,5 +1,7 @@
 import os
 import pickle
+import subprocess
+import sys
 import zipfile
 from pathlib import Path
 
@@ -66,3 +68,14 @@ def test_pickles_damaged_files_and_newer_formats_are_refused(tmp_path, monkeypat
     monkeypatch.setattr(saving, "FORMAT", 0)
     with pytest.raises(InputError, match="newer rplib"):
         saving.load(path)
+
+
+def test_saving_and_loading_a_model_of_words_leaves_torch_unloaded_and_usable(tmp_path):
+    script = """
+import sys, rplib
+rplib.train("simulated", "model")
+rplib.explain("model", "amber")
+assert "torch" not in sys.modules
+import sklearn.externals.array_api_compat.torch
+"""
+    subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)
