@@ -25,6 +25,7 @@ from rplib.runs.records import Record, Store
 from rplib.runs.results import Results
 
 NOT_RUN = "not run"
+_PAGE_CHARACTERS = 84  # in a wider table, each interval goes below its estimate
 _FILL = (
     "<em>Not run</em>: there is no record yet. <code>rplib run</code> makes the default profile's, "
     "and <code>rplib run --profile paper</code> those of the paper's whole grid."
@@ -204,6 +205,8 @@ def table(
     markup = (
         "" if cells.empty else cells.to_html(index=False, border=0, justify="left", classes="rp")
     )
+    if sum(cells[name].str.len().max() for name in cells if len(cells)) > _PAGE_CHARACTERS:
+        markup = re.sub(r"(?<=\d) (?=\(\S+ to \S+\)|± )", "<br>", markup)
     display(
         HTML(
             f'<div class="rp-table tex2jax_ignore mathjax_ignore">{markup}</div>'

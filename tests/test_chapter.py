@@ -39,6 +39,15 @@ def test_a_table_keeps_text_as_text_and_says_how_to_fill_a_gap(monkeypatch):
     assert "rplib run" not in shown[1]
 
 
+@pytest.mark.parametrize(("columns", "gap"), [("abc", " "), ("abcd", "<br>")])
+def test_a_table_too_wide_for_the_page_puts_intervals_on_a_second_line(monkeypatch, columns, gap):
+    shown = []
+    monkeypatch.setattr(chapter, "display", lambda output: shown.append(output.data))
+    rows = {"row": "one", "column": list(columns), "estimate": 0.5, "low": 0.4, "high": 0.6}
+    chapter.table(pd.DataFrame(rows), across="column")
+    assert shown[0].count(f"<td>0.500{gap}(0.400 to 0.600)</td>") == len(columns)
+
+
 @pytest.mark.parametrize(
     ("parameters", "message"),
     [
