@@ -84,11 +84,8 @@ def write(table: pd.DataFrame, path: Path, verbatim: Iterable[object] = ()) -> N
             case suffix:
                 safe, verbatim = table.rename(columns=_inert), list(verbatim)
                 for place, (name, cells) in enumerate(table.items()):
-                    if name not in verbatim and cells.dtype.kind in "OU":
-                        values = cells.to_numpy(object, copy=True)
-                        for row in cells.astype(str).str.contains("[=+@-]").to_numpy().nonzero()[0]:
-                            values[row] = _inert(values[row])
-                        safe.isetitem(place, values)
+                    if name not in verbatim and _may_hold_formulas(cells):
+                        safe.isetitem(place, cells.astype(object).map(_inert).to_numpy(object))
                 theirs = table.attrs.get("separator", ",").replace("\t", ",")
                 safe.to_csv(draft, sep="\t" if suffix == ".tsv" else theirs, index=False)
 
@@ -98,6 +95,12 @@ def _object(number: int, line: str) -> dict[str, object]:
         if isinstance(found := json.loads(line), dict):
             return found
     raise InputError(f"line {number} is not a JSON object.")
+
+
+def _may_hold_formulas(cells: pd.Series) -> bool:
+    if isinstance(cells.dtype, pd.StringDtype):
+        return bool(cells.str.contains("[=+@-]").any())
+    return cells.dtype.kind in "OU"
 
 
 def _inert(cell: object) -> object:

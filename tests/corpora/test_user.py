@@ -140,3 +140,17 @@ def test_a_convokit_folder(tmp_path, older):
     assert "".join(table["recipient"]) == "ba?ab"
     assert ("".join(table["recipient_sex"]), "".join(table["author_sex"])) == ("mf?fm", "fmfm?")
     assert "author_tags" not in table
+
+
+@pytest.mark.parametrize(
+    ("cells", "lines"),
+    [
+        (pd.Series(["a", "\N{NO-BREAK SPACE}=1"]), ["a", "'\N{NO-BREAK SPACE}=1"]),
+        (pd.Series(["a", "b"]), ["a", "b"]),
+        (pd.Series(["=1", "b"], dtype="category"), ["'=1", "b"]),
+        (pd.Series([b"\xff", ["-"], "+a"]), ["b'\\xff'", "['-']", "'+a"]),
+    ],
+)
+def test_a_csv_takes_cells_of_any_type_and_disarms_only_formulas(tmp_path, cells, lines):
+    sheets.write(cells.to_frame("cell"), tmp_path / "out.csv")
+    assert (tmp_path / "out.csv").read_text(encoding="utf-8").splitlines() == ["cell", *lines]
