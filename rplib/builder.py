@@ -157,6 +157,7 @@ def _execute(name: Path, profile: str) -> Any:
                 kernel_name="python3",
                 progress_bar=False,
                 shutdown_kernel="immediate",
+                coalesce_streams=True,  # otherwise timing decides how printed lines are grouped
                 config=Config(KernelManager=local),
             )
     except papermill.PapermillExecutionError as error:

@@ -1,3 +1,4 @@
+import nbformat
 import numpy as np
 import pandas as pd
 import papermill
@@ -69,3 +70,11 @@ def test_a_rebuild_replaces_its_own_files_and_no_others(tmp_path):
     (out / "notes.txt").touch()
     builder._publish(new, out)
     assert sorted(path.name for path in out.glob("[!.]*")) == ["new.html", "notes.txt"]
+
+
+def test_printed_lines_are_one_output_however_slowly_they_come(tmp_path):
+    slow = "import time; print('a', flush=True); time.sleep(0.3); print('b')"
+    notebook = builder.tidied(nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(slow)]))
+    nbformat.write(notebook, tmp_path / "slow.ipynb")
+    [done] = builder.executed("smoke", [tmp_path / "slow.ipynb"]).values()
+    assert [output.text for output in done.cells[0].outputs] == ["a\nb\n"]
