@@ -12,7 +12,7 @@ from rplib.analysis.gaps import clustered_slope, holm
 from rplib.analysis.intervals import Estimate
 from rplib.analysis.metrics import classes, log_odds, metrics, with_answers
 from rplib.analysis.scores import contrast, over_seeds, scores
-from rplib.runs.profiles import CONTROLS
+from rplib.runs.profiles import CONTROLS, PAPER_MODELS
 from rplib.runs.records import Record
 from rplib.runs.results import Results
 from rplib.runs.settings import IDENTIFIERS, SETTINGS
@@ -147,6 +147,12 @@ def sources(table: pd.DataFrame) -> list[str]:
     ]
 
 
+def candidates(results: Results, corpora: list[str]) -> Results:
+    """Select the runs that the book's ensembles choose from."""
+    names = ["tfidf", "characters", "minilm", *PAPER_MODELS]
+    return results.where(corpus=corpora, model=names, setting=[None, "every-message"])
+
+
 def ensemble(results: Results, focus: str = "female") -> pd.DataFrame:
     """Score each member, all of them together, and the subset that does best on validation people.
 
@@ -172,14 +178,16 @@ def _member(record: Record) -> str:
 
 def _best(records: list[Record], focus: str) -> tuple[Record, ...]:
     """Return the smallest subset with the best balanced accuracy on the validation people."""
+    from sklearn.metrics import balanced_accuracy_score
+
     odds = {record: log_odds(record.predictions("validation"), focus) for record in records}
-    truth = (records[0].predictions("validation")["label"] == focus).to_numpy()
-
-    def recalls(members: tuple[Record, ...]) -> float:
-        called = np.mean([odds[record] for record in members], 0) > 0
-        return float(called[truth].mean() + (~called[~truth]).mean())
-
-    return max((s for n in range(len(records)) for s in combinations(records, n + 1)), key=recalls)
+    truth = records[0].predictions("validation")["label"] == focus
+    return max(
+        (subset for n in range(len(records)) for subset in combinations(records, n + 1)),
+        key=lambda subset: balanced_accuracy_score(
+            truth, np.mean([odds[r] for r in subset], 0) > 0
+        ),
+    )
 
 
 def _blend(members: tuple[Record, ...], focus: str) -> Estimate:

@@ -17,8 +17,9 @@ from rplib.files import atomic
 MAX_BYTES = 2 * 1024**3
 _TYPED = {".parquet": "Parquet", ".jsonl": "JSON Lines, one object a line", ".xlsx": "Excel"}
 _PLAIN = (".csv", ".tsv", ".txt")
+_SIGN = r"[=+\-@]"
 # What a spreadsheet would evaluate. A number, a lone sign and a bare @handle are harmless.
-_FORMULA = re.compile(r"^(?=\s*[=+\-@])(?!(?:[+-][\d .,]*(?:[eE][+-]?\d+)?|@\w+)\Z)")
+_FORMULA = re.compile(rf"^(?=\s*{_SIGN})(?!(?:[+-][\d .,]*(?:[eE][+-]?\d+)?|@\w+)\Z)")
 _EXCEL_CHARACTERS = 32_767
 
 
@@ -99,7 +100,7 @@ def _object(number: int, line: str) -> dict[str, object]:
 
 def _may_hold_formulas(cells: pd.Series) -> bool:
     if isinstance(cells.dtype, pd.StringDtype):
-        return bool(cells.str.contains("[=+@-]").any())
+        return bool(cells.str.contains(_SIGN).any())
     return cells.dtype.kind in "OU"
 
 

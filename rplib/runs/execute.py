@@ -15,7 +15,6 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
-from archspec.cpu import brand_string
 from filelock import FileLock, Timeout
 
 from rplib import corpora
@@ -136,6 +135,8 @@ def _facts(began: float) -> dict[str, Any]:
 @memoised
 def environment() -> dict[str, Any]:
     """Name the libraries and the processor."""
+    from archspec.cpu import brand_string
+
     return {
         "versions": {"python": platform.python_version(), **{n: version(n) for n in _LIBRARIES}},
         "cpu": brand_string() or platform.machine(),

@@ -7,7 +7,7 @@ import statsmodels.formula.api as smf
 from sklearn.metrics import cohen_kappa_score, recall_score
 
 from rplib import InputError
-from rplib.analysis import audit, published, scorecard, scores
+from rplib.analysis import audit, published, questions, scorecard, scores
 from rplib.analysis.agreement import agreement, kappa, noise_shares
 from rplib.analysis.gaps import gap, gaps, holm, matched_threshold
 from rplib.analysis.metrics import metrics
@@ -145,6 +145,21 @@ def test_noise_is_a_share_of_each_pair_that_holds_the_retrained_model():
     )
     shares = noise_shares(kappas).set_index("pair")["share"].to_dict()
     assert shares == pytest.approx({"first member": 0.5, "second member": 0.25})
+
+
+def test_an_ensemble_is_chosen_by_balanced_accuracy_on_the_validation_people_alone():
+    def member(validation, test):
+        # Men are four in five there, so plain accuracy would favour the other member.
+        validation = validation.query("label == 'male' or recipient % 8 == 0")
+        return pd.concat([validation.assign(part="validation"), test])
+
+    tables = {
+        run(): member(planted(1, 0.8), planted(0.6, 0.6)),
+        run(model="mpnet"): member(planted(0.5, 1, seed=1), planted(0.9, 0.9, seed=1)),
+    }
+    found = questions.ensemble(recorded(tables)).set_index("predictor")["estimate"]
+    assert found["Chosen on validation"] == found["BERT"] == pytest.approx(0.6, abs=0.02)
+    assert found["MPNet"] == pytest.approx(0.9, abs=0.02)
 
 
 def test_a_model_that_reads_the_author_is_right_only_in_same_gender_pairs():
