@@ -219,7 +219,9 @@ def figure(drawing: Figure, caption: str, alt: str) -> None:
     """Show a figure, with a caption that says what to see and text for those who cannot see it."""
     png = io.BytesIO()
     drawing.savefig(png, format="png", dpi=150, metadata={"Software": None})
-    display(Image(png.getvalue(), alt=alt, width=round(100 * drawing.get_figwidth())))
+    # Colab's IPython has no argument for the alternative text. Old and new take it as metadata.
+    width = round(100 * drawing.get_figwidth())
+    display(Image(png.getvalue(), width=width, metadata={"alt": alt}))
     say(f"*{caption}*")
 
 
