@@ -1,12 +1,19 @@
 PYTHON ?= python3
+COLAB_PYTHON ?= python3.13
 BIN := .venv/bin
 TAGGERS := en_core_web_sm es_core_news_md it_core_news_md nl_core_news_md
 LEXICONS := wordnet omw-1.4 sentiwordnet
 
-.PHONY: book language test test-books notebooks
+.PHONY: book lab wheel language test test-books test-colab notebooks
 
 book: .venv/installed
 	$(BIN)/rplib book
+
+lab: .venv/installed
+	PATH="$(CURDIR)/$(BIN):$$PATH" jupyter lab notebooks
+
+wheel: .venv/installed
+	$(BIN)/python -m build --wheel
 
 language: .venv/language
 
@@ -19,12 +26,20 @@ test: .venv/installed .venv/language
 test-books: .venv/installed .venv/language
 	$(BIN)/pytest -m "books or hub" --durations=5
 
+test-colab: .venv/installed .venv/colab/installed
+	$(BIN)/pytest -m colab --durations=5
+
 notebooks: .venv/installed
 	$(BIN)/python -c "import rplib.builder; rplib.builder.refresh()"
 
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[dev]"
+	touch $@
+
+.venv/colab/installed: tests/colab/versions.txt | .venv/installed
+	$(COLAB_PYTHON) -m venv --clear .venv/colab
+	.venv/colab/bin/pip install --quiet --requirement $<
 	touch $@
 
 # Taggers and WordNet are not on PyPI. They come from conda-forge, or else from their publishers.

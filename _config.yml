@@ -3,13 +3,10 @@ author: the Recipient Profiling contributors
 copyright: "2027"
 only_build_toc_files: true
 
-# The one place that names the repository. Launch buttons and set-up cells take it from here,
-# so run `make notebooks` after changing it.
+# Colab's buttons and set-up cells need the book's address on GitHub. It is found when the book is
+# built, from GitHub Actions or a git remote. To name another, add `url` here.
 repository:
-  url: https://github.com/YOUR_ACCOUNT/recipient-profiling
   branch: main
-launch_buttons:
-  colab_url: https://colab.research.google.com
 
 # Papermill has already executed the notebooks.
 execute:
@@ -28,6 +25,7 @@ sphinx:
       - myst_nb
       - sphinx.ext.autodoc
       - sphinx.ext.napoleon
+      - sphinx.ext.viewcode
       - sphinx_book_theme
       - sphinx_comments
       - sphinx_copybutton

@@ -54,8 +54,10 @@ parts:
   - caption: Manual
     chapters:
       - file: book/manual/getting_started
+      - file: book/manual/chapters
       - file: book/manual/own_messages
       - file: book/manual/training
+      - file: notebooks/paper_on_colab
       - file: book/manual/saved_models
       - file: book/manual/protect
       - file: book/manual/pan

@@ -16,6 +16,8 @@ def isolated(tmp_path, monkeypatch):
     (tmp_path / "data").mkdir()
     for name in "cache", "results", "data":
         monkeypatch.setenv(f"RPLIB_{name.upper()}", str(tmp_path / name))
+    for name in [name for name in os.environ if name.startswith("GITHUB_")]:
+        monkeypatch.delenv(name)
 
 
 @pytest.fixture

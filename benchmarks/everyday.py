@@ -88,7 +88,7 @@ def measure() -> dict[str, Any]:
     """Run every comparison."""
     rows = []
     for corpus, count in ("mdc", 2000), ("swda", 200):
-        texts = harness.design(corpus).messages["text"].sample(count, random_state=0).tolist()
+        texts = harness.run(corpus).messages["text"].sample(count, random_state=0).tolist()
         work = f"Scoring {count:,} {corpora.card(corpus).title} messages with MiniLM"
         mine = harness.isolated(our_scoring, texts)
         for dtype in dict.fromkeys([torch.float32, hardware.precision()]):

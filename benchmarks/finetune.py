@@ -119,8 +119,8 @@ def measure(quick: bool, models: list[str], compiled: list[str]) -> dict[str, An
     cases: list[dict[str, Any]] = []
     worst: dict[str, float] = {}
     for corpus, steps in STEPS.items():
-        design = harness.design(corpus)
-        texts = design.messages["text"].iloc[design.splits[0].train].tolist()
+        run = harness.run(corpus)
+        texts = run.messages["text"].iloc[run.splits[0].train].tolist()
         for model in models[:1] if quick else models:
             print(f"Timing {model} on {corpus}", file=sys.stderr)
             checkpoint = ENCODERS[model][1]

@@ -15,15 +15,15 @@ from rplib import corpora
 from rplib.errors import InputError
 from rplib.models import hardware
 from rplib.runs.execute import environment
-from rplib.runs.experiment import Design
+from rplib.runs.run import Run
 from rplib.runs.spec import RunSpec
 
 TARGET = "recipient_gender"
 
 
-def design(corpus: str) -> Design:
+def run(corpus: str) -> Run:
     """Return a corpus under the published protocol."""
-    return Design(RunSpec(corpus, protocol="published"), corpus, corpora.load(corpus))
+    return Run(RunSpec(corpus, protocol="published"), corpus, corpora.load(corpus))
 
 
 def isolated(function: Callable[..., Any], *arguments: Any) -> Any:

@@ -19,10 +19,10 @@ from rplib.models.profiler import Profiler, Values
 
 def ours(model: str, corpus: str) -> tuple[float, pd.DataFrame]:
     """Load, tokenise and train with the fast recipe."""
-    design = harness.design(corpus)
-    train, began = design.messages.iloc[design.splits[0].train], time.perf_counter()
+    run = harness.run(corpus)
+    train, began = run.messages.iloc[run.splits[0].train], time.perf_counter()
     fitted = Profiler(f"{model}:fast").fit(train["text"], {harness.TARGET: train[harness.TARGET]})
-    return time.perf_counter() - began, design.transfer(fitted)
+    return time.perf_counter() - began, run.transfer(fitted)
 
 
 class Stock(Profiler):
@@ -46,9 +46,9 @@ class Stock(Profiler):
 
 def rival(model: str, corpus: str) -> tuple[float, pd.DataFrame]:
     """Load, tokenise and train with the paper's recipe."""
-    design, began = harness.design(corpus), time.perf_counter()
-    fitted = Stock(models.ENCODERS[model][1], design.messages.iloc[design.splits[0].train])
-    return time.perf_counter() - began, design.transfer(fitted)
+    run, began = harness.run(corpus), time.perf_counter()
+    fitted = Stock(models.ENCODERS[model][1], run.messages.iloc[run.splits[0].train])
+    return time.perf_counter() - began, run.transfer(fitted)
 
 
 def measure(model: str, corpus: str) -> dict[str, Any]:

@@ -16,17 +16,16 @@ import papermill
 import yaml
 from traitlets.config import Config
 
+from rplib import colab
 from rplib.errors import InputError
 from rplib.files import SOURCE
 
 log = logging.getLogger("rplib")
 _LISTING = ".rplib-files"
 _REPORT = {"index": "report_verdict", "data": "report_data", "models": "report_models"}
-_SETUP = """\
-import sys
-
-if "google.colab" in sys.modules:
-    %pip install --quiet "git+{url}@{branch}\""""
+# Kernels run side by side, and threads that wait for a busy core slow training twentyfold.
+_ONE_THREAD = "import os; os.environ['OMP_NUM_THREADS'] = '1'"
+_SHOWN_UNRUN = Path("notebooks/paper_on_colab.ipynb")  # it trains for hours, and builds the book
 
 
 def check_writable(out: Path) -> None:
@@ -40,18 +39,20 @@ def build(profile: str, out: Path) -> Path:
     import vl_convert
 
     check_writable(out)
+    repository = colab.find(_settings(), SOURCE)
     with tempfile.TemporaryDirectory(prefix="rplib-book-") as scratch:
         stage = Path(scratch)
         for name in "book", "notebooks":
             shutil.copytree(SOURCE / name, stage / name, ignore=shutil.ignore_patterns(".*"))
-        for name in "_config.yml", "_toc.yml":
-            shutil.copy(SOURCE / name, stage)
+        shutil.copy(SOURCE / "_toc.yml", stage)
+        settings = _settings() | colab.buttons(repository)
+        (stage / "_config.yml").write_text(yaml.safe_dump(settings), "utf-8")
         # Its annotations lack the default that its documentation gives.
         vega = vl_convert.javascript_bundle()  # type: ignore[call-arg]
         # In a scope of its own, since Sphinx's scripts use some of the same names.
         (stage / "book/_static/vega.js").write_text(f"(() => {{\n{vega}\n}})();", "utf-8")
         for path, notebook in executed(profile, _chapters()).items():
-            nbformat.write(notebook, stage / path)
+            nbformat.write(tidied(notebook, repository), stage / path)
         return _pages(stage, out)
 
 
@@ -67,11 +68,11 @@ def build_report(records: list[Path], out: Path) -> Path:
             source = nbformat.read(SOURCE / f"notebooks/{name}.ipynb", 4)
             nbformat.write(_without(source, "book-only", "set-up"), page)
         for page, notebook in executed(str(listing), pages).items():
-            nbformat.write(_without(notebook, "parameters"), page)
+            nbformat.write(_without(tidied(notebook), "hide-cell"), page)
         shutil.copytree(
             SOURCE / "book/_static", stage / "book/_static", ignore=lambda *_: ["mathjax"]
         )
-        settings = _settings() | {"title": "Corpus report", "author": "rplib", "launch_buttons": {}}
+        settings = _settings() | {"title": "Corpus report", "author": "rplib"} | colab.buttons(None)
         del settings["repository"], settings["bibtex_bibfiles"]
         sphinx = settings["sphinx"]["config"]
         sphinx["extensions"].remove("sphinxcontrib.bibtex")
@@ -85,9 +86,9 @@ def build_report(records: list[Path], out: Path) -> Path:
 
 def refresh() -> None:
     """Save the default profile's outputs in the source notebooks."""
-    done = executed("default", _chapters())
-    for path in [SOURCE / "index.ipynb", *SOURCE.glob("notebooks/*.ipynb")]:
-        nbformat.write(done.get(path.relative_to(SOURCE)) or tidied(nbformat.read(path, 4)), path)
+    repository = colab.configured(_settings())
+    for path, notebook in executed("default", _chapters()).items():
+        nbformat.write(tidied(notebook, repository), SOURCE / path)
 
 
 def executed(profile: str, names: list[Path]) -> dict[Path, Any]:
@@ -96,7 +97,7 @@ def executed(profile: str, names: list[Path]) -> dict[Path, Any]:
         return dict(zip(names, pool.map(lambda name: _execute(name, profile), names), strict=True))
 
 
-def tidied(notebook: Any) -> Any:
+def tidied(notebook: Any, repository: colab.Repository | None = None) -> Any:
     """Strip what differs from run to run, and write the repository's address into the set-up."""
     notebook.metadata = {
         "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
@@ -106,10 +107,12 @@ def tidied(notebook: Any) -> Any:
         tags = cell.metadata.get("tags", [])
         cell.id, cell.metadata = f"cell-{number}", {"tags": tags} if tags else {}
         if "set-up" in tags:
-            cell.source = _SETUP.format(**_settings()["repository"])
+            cell.source = colab.set_up_cell(repository)
         if "solution" in tags:
             prompts = {"code_prompt_show": "Show a solution", "code_prompt_hide": "Hide it"}
             cell.metadata["mystnb"] = prompts
+        if "trains" in tags:  # its progress bars are of no use on a page
+            cell.outputs = [output for output in cell.outputs if output.get("name") != "stderr"]
         for output in cell.get("outputs", []):
             if alt := output.get("metadata", {}).get("image/png", {}).get("alt"):
                 cell.metadata.setdefault("mystnb", {})["image"] = {"alt": alt}
@@ -145,19 +148,27 @@ def _pages(stage: Path, out: Path) -> Path:
 
 
 def _execute(name: Path, profile: str) -> Any:
+    notebook = nbformat.read(SOURCE / name, 4)
+    if name == _SHOWN_UNRUN:
+        return notebook
     log.info("Executing %s", name.stem)
+    # The set-up cell is for readers. On Colab it would otherwise run in every kernel.
+    for cell in notebook.cells:
+        if "set-up" in cell.metadata.get("tags", []):
+            cell.source, cell.execution_count = "", None
     try:
         with tempfile.TemporaryDirectory() as sockets:
             # Local sockets cannot clash as ports do, and other users cannot listen to them.
             local = {"transport": "ipc", "ip": f"{sockets}/kernel"} if os.name == "posix" else {}
             notebook = papermill.execute_notebook(
-                SOURCE / name,
+                notebook,
                 None,
                 {"profile": profile},
                 kernel_name="python3",
                 progress_bar=False,
                 shutdown_kernel="immediate",
                 coalesce_streams=True,  # otherwise timing decides how printed lines are grouped
+                extra_arguments=[f"--IPKernelApp.exec_lines={_ONE_THREAD}"],
                 config=Config(KernelManager=local),
             )
     except papermill.PapermillExecutionError as error:
@@ -168,7 +179,7 @@ def _execute(name: Path, profile: str) -> Any:
     for cell in _without(notebook, "injected-parameters").cells:
         if "parameters" in cell.metadata["tags"]:
             cell.source = cell.source.replace('profile = "default"', f'profile = "{profile}"')
-    return tidied(notebook)
+    return notebook
 
 
 def _publish(pages: Path, out: Path) -> None:

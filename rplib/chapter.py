@@ -4,6 +4,7 @@ import ast
 import io
 import json
 import re
+import warnings
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
@@ -21,8 +22,12 @@ from rplib.analysis.scores import in_order
 from rplib.errors import InputError, unknown
 from rplib.labels import titled, word
 from rplib.runs import profiles
+from rplib.runs.experiment import Experiment
 from rplib.runs.records import Record, Store
 from rplib.runs.results import Results
+
+# Importing transformers in Jupyter asks for widgets, and rplib's progress bars are plain text.
+warnings.filterwarnings("ignore", "IProgress not found")
 
 NOT_RUN = "not run"
 _PAGE_CHARACTERS = 84  # in a wider table, each interval goes below its estimate
@@ -32,26 +37,48 @@ _FILL = (
 )
 
 
-def check_parameters(*names: str) -> None:
+def check_parameters() -> None:
     """Refuse a parameter that the notebook does not have. Papermill itself would only warn."""
     shell = get_ipython()
-    cells = (
-        [cell for cell in shell.user_ns["In"] if cell.startswith("# Parameters")] if shell else []
-    )
-    for node in ast.walk(ast.parse(cells[-1] if cells else "")):
-        if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store) and node.id not in names:
-            raise unknown("parameter", node.id, names)
+    cells = [c for c in shell.user_ns["In"] if c.startswith("# Parameters")] if shell else []
+    if len(cells) > 1:
+        # Papermill puts its own cell of parameters straight after the notebook's.
+        declared, given = (_assigned(cell) for cell in cells[-2:])
+        for name in given:
+            if name not in declared:
+                raise unknown("parameter", name, declared)
 
 
-def start(profile: str, train: bool) -> Results:
-    """Return a profile's results. With ``train``, and for ``smoke``, first run what is missing."""
-    check_parameters("profile", "train")
+def start(profile: str, train: bool, *experiments: Experiment) -> Results:
+    """Check a chapter's parameters and experiments, and return its profile's results.
+
+    With ``train``, and for ``smoke``, the records that the profile lacks are made first.
+    """
+    check_parameters()
+    specs = profiles.profile(profile)
     if not isinstance(train, bool):
         raise InputError(f"The parameter train is True or False, not {train!r}.")
+    for experiment in experiments:
+        experiment.check()
     if train or profile == "smoke":
         for corpus, remedy in rplib.run(profile)["unavailable"].items():
             say(f"Skipped the runs that need `{corpus}`. {remedy}")
-    return Results.load(profiles.profile(profile), Store.open())
+    return Results.load(specs, Store.open())
+
+
+def named(versions: Iterable[tuple[str, str]]) -> str:
+    """Name versions of corpora that are not the book's, from their names and digests."""
+    names = (f"{title(corpus)} (digest `{digest}`)" for corpus, digest in versions)
+    return f"Another version of {' and of '.join(names)}"
+
+
+def other_versions(results: Results, analyse: Callable[[Results], pd.DataFrame]) -> None:
+    """Show a table again for any runs on another copy of a corpus than the book's, and say so."""
+    for versions, runs in results.other_versions().items():
+        rows = analyse(runs).dropna(subset="estimate")
+        if len(rows):
+            say(f"**{named(versions)}.** These runs are in none of the book's figures.")
+            table(rows)
 
 
 def report(profile: str, train: bool) -> Report | None:
@@ -61,7 +88,7 @@ def report(profile: str, train: bool) -> Report | None:
     """
     if profile.endswith(".json"):
         records = [Record(Path(folder)) for folder in json.loads(Path(profile).read_bytes())]
-        return Report(Results(tuple(r.spec for r in records), {r.spec: r for r in records}))
+        return Report(Results.of(*records))
     found = start(profile, train).found
     runs = Results(tuple(profiles.study(profiles.REPORTED[profile], "recipient_gender")), found)
     if runs.missing:
@@ -228,6 +255,11 @@ def figure(drawing: Figure, caption: str, alt: str) -> None:
 def page(markup: str) -> None:
     """Show HTML that ``rplib`` has made."""
     display(HTML(markup))
+
+
+def _assigned(code: str) -> list[str]:
+    names = (node for node in ast.walk(ast.parse(code)) if isinstance(node, ast.Name))
+    return [name.id for name in names if isinstance(name.ctx, ast.Store)]
 
 
 def _text(column: pd.Series, name: str) -> pd.Series:

@@ -140,7 +140,7 @@ def transfer(frame: pd.DataFrame) -> Figure:
     return _finish(figure)
 
 
-def curves(frame: pd.DataFrame) -> Figure:
+def curves(frame: pd.DataFrame, classes: int = 2) -> Figure:
     """Draw the training loss of each run."""
     frame = titled(frame)
     figure, panels = _panels(frame, "corpus", 2.4, sharey=True)
@@ -156,7 +156,7 @@ def curves(frame: pd.DataFrame) -> Figure:
             palette=palette,
             ax=axes,
         )
-        axes.axhline(math.log(2), color=_GREY, ls=":", label="Chance")
+        axes.axhline(math.log(classes), color=_GREY, ls=":", label="Chance")
         axes.set(xlabel="Epoch", ylabel="Training loss")
     return _finish(figure)
 

@@ -137,6 +137,16 @@ def targets(table: pd.DataFrame, target: str) -> tuple[pd.DataFrame, list[str]]:
     return table, names
 
 
+def classes(table: pd.DataFrame, targets: list[str]) -> list[str]:
+    """Return the classes of a target, for work that cannot take a number or several attributes."""
+    if len(targets) > 1 or table[targets[0]].dtype == float:
+        raise InputError(
+            f"This needs one attribute with classes, and {','.join(targets)} is not that. Put "
+            "numbers into bands, or use `rplib evaluate`."
+        )
+    return sorted(table[targets[0]].dropna().unique())
+
+
 def labelled(table: pd.DataFrame, target: str) -> pd.DataFrame:
     """Keep the messages whose target is known, along with the id of its owner if ids are given."""
     if target not in attributes(table):

@@ -1,6 +1,5 @@
 """Whole books: built, compared with what is committed, and read in a browser."""
 
-import copy
 import json
 import os
 import re
@@ -8,16 +7,18 @@ import shutil
 import subprocess
 import sys
 import zipfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 import nbformat
 import papermill
 import pytest
+from bs4 import BeautifulSoup
 from playwright.sync_api import sync_playwright
 
 import rplib
-from rplib import builder
+from rplib import builder, colab
 from rplib.corpora.simulated import Simulation
 from rplib.files import SOURCE
 
@@ -49,7 +50,7 @@ def faults(site):
         page.on("requestfailed", lambda request: found.append(f"needs {request.url}"))
         page.on("pageerror", lambda error: found.append(f"script error {error}"))
         for file in site.rglob("*.html"):
-            if file.relative_to(site).parts[0].startswith("_"):
+            if file.relative_to(site).parts[0] == "_static":
                 continue
             page.goto(file.as_uri())
             page.evaluate("window.MathJax?.startup?.promise")
@@ -94,28 +95,67 @@ def test_the_browser_check_catches_each_fault(tmp_path):
         assert fault in found
 
 
-def test_the_default_book_builds_without_corpora_and_matches_the_committed_notebooks(
-    tmp_path, monkeypatch
-):
-    monkeypatch.setenv("RPLIB_RESULTS", str(SOURCE / "results"))
-    site = rplib.book(out=tmp_path / "site").parent
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    """The default book, as a fork's workflow builds it: with no corpus and no other records."""
+    folder = tmp_path_factory.mktemp("book")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.delenv("RPLIB_RESULTS", raising=False)
+        for name in "XDG_DATA_HOME", "RPLIB_CACHE", "RPLIB_DATA":
+            patch.setenv(name, str(folder))
+        patch.setenv("GITHUB_REPOSITORY", "ada/fork")
+        patch.setenv("GITHUB_REF_NAME", "main")
+        return rplib.book(out=folder / "site").parent
+
+
+def test_the_default_book_has_no_faults_and_links_its_api_to_the_source(site):
     assert faults(site) == []
+    assert "_modules/rplib/protocols.html#split" in (site / "book/manual/api.html").read_text()
+
+
+def test_the_explorer_follows_its_menus(site, monkeypatch):
+    monkeypatch.setenv("RPLIB_RESULTS", str(SOURCE / "results"))
     before, after = explored(site, corpus="MDC", model="MiniLM", protocol="published")
     expected = rplib.evaluate("swda")["balanced_accuracy"]["estimate"]
     assert ("tf-idf on SWDA" in before, f"{expected:.3f}" in before) == (True, True)
     assert ("MiniLM on MDC" in after, f"{expected:.3f}" in after[:200]) == (True, False)
     assert "not run" in explored(site, model="MiniLM")[1]
-    launch = r"colab.research.google.com/github/(\S+)/blob/main/notebooks/kappa.ipynb"
-    repository = re.search(launch, (site / "notebooks/kappa.html").read_text())[1]
-    assert f"git+https://github.com/{repository}@" in (SOURCE / "notebooks/kappa.ipynb").read_text()
-    for path in NOTEBOOKS:
-        committed = nbformat.read(path, 4)
-        built = site / "_sources" / path.relative_to(SOURCE)
-        fresh = (
-            nbformat.read(built, 4) if built.exists() else builder.tidied(copy.deepcopy(committed))
-        )
-        same = fresh == committed
-        assert same, f"{path.name} is stale. Run `make notebooks`."
+
+
+@pytest.mark.parametrize("name", ["kappa", "paper_on_colab"])
+def test_a_forks_buttons_and_set_up_cells_have_its_address(site, name):
+    fork = (colab.configured(builder._settings()) or colab.Repository("ada/fork", "main")).name
+    button = f"colab.research.google.com/github/{fork}/blob/main/notebooks/{name}.ipynb"
+    assert button in (site / f"notebooks/{name}.html").read_text()
+    assert f"github.com/{fork}@main" in (site / f"_sources/notebooks/{name}.ipynb").read_text()
+
+
+@pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
+def test_a_committed_notebook_is_what_the_book_computes(site, path):
+    built = nbformat.read(site / "_sources" / path.relative_to(SOURCE), 4)
+    built = builder.tidied(built, colab.configured(builder._settings()))
+    committed = nbformat.read(path, 4)
+    for cell in built.cells + committed.cells:
+        if "trains" in cell.metadata.get("tags", []):
+            cell.outputs = []
+    same = built == committed
+    assert same, f"{path.name} is stale. Run `make notebooks`."
+
+
+def test_the_code_on_each_page_runs_when_copied_in_order(site, tmp_path, monkeypatch):
+    monkeypatch.delenv("RPLIB_RESULTS")
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path))
+
+    def failure(page):
+        cells = BeautifulSoup(page.read_text(), "html.parser").select(".cell_input pre")
+        code = "\n".join(cell.get_text() for cell in cells)
+        ran = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
+        return f"{page.stem}: {ran.stderr.splitlines()[-1]}" if ran.returncode else None
+
+    pages = [page for page in site.glob("notebooks/*.html") if page.stem != "paper_on_colab"]
+    assert "cell_input" in (site / "notebooks/first_steps.html").read_text()
+    with ThreadPoolExecutor(2) as pool:
+        assert list(filter(None, pool.map(failure, pages))) == []
 
 
 def test_the_readme_repeats_only_intervals_that_the_front_page_computes():
@@ -127,7 +167,9 @@ def test_the_readme_repeats_only_intervals_that_the_front_page_computes():
     assert [interval for interval in quoted if interval not in front_page] == []
 
 
-def test_the_colab_notebook_trains_the_smoke_profile_from_nothing_and_zips_its_book(tmp_path):
+def test_the_colab_notebook_trains_the_smoke_profile_from_nothing_and_zips_its_book(
+    tmp_path, monkeypatch
+):
     parameters = {"profile": "smoke", "folder": str(tmp_path / "drive")}
     papermill.execute_notebook(
         SOURCE / "notebooks/paper_on_colab.ipynb", None, parameters, cwd=tmp_path
@@ -136,7 +178,10 @@ def test_the_colab_notebook_trains_the_smoke_profile_from_nothing_and_zips_its_b
         archive.extractall(tmp_path / "site")
     assert faults(tmp_path / "site") == []
     assert "nothing above is about real people" in (tmp_path / "site/index.html").read_text()
-    assert len(list(tmp_path.glob("drive/results/*"))) == len(rplib.run("smoke", True)["missing"])
+    buttons = "colab.research" in (tmp_path / "site/notebooks/kappa.html").read_text()
+    assert buttons == bool(colab.find(builder._settings(), SOURCE))
+    monkeypatch.setenv("RPLIB_RESULTS", str(tmp_path / "drive/results"))
+    assert rplib.run("smoke", dry_run=True)["missing"] == []
 
 
 @pytest.mark.parametrize(("source", "profile"), [("wheel", "default"), ("git", "paper")])

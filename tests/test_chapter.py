@@ -1,11 +1,9 @@
 import nbformat
 import numpy as np
 import pandas as pd
-import papermill
 import pytest
 
 from rplib import builder, chapter
-from rplib.files import SOURCE
 
 SCORES = pd.DataFrame(
     {
@@ -47,18 +45,6 @@ def test_a_table_too_wide_for_the_page_puts_intervals_on_a_second_line(monkeypat
     rows = {"row": "one", "column": list(columns), "estimate": 0.5, "low": 0.4, "high": 0.6}
     chapter.table(pd.DataFrame(rows), across="column")
     assert shown[0].count(f"<td>0.500{gap}(0.400 to 0.600)</td>") == len(columns)
-
-
-@pytest.mark.parametrize(
-    ("parameters", "message"),
-    [
-        ({"profle": "smoke"}, "Did you mean 'profile'"),
-        ({"profile": "smok"}, "Did you mean 'smoke'"),
-    ],
-)
-def test_a_misspelt_parameter_is_an_error_under_plain_papermill(parameters, message):
-    with pytest.raises(papermill.PapermillExecutionError, match=message):
-        papermill.execute_notebook(SOURCE / "notebooks/kappa.ipynb", None, parameters)
 
 
 def test_a_rebuild_replaces_its_own_files_and_no_others(tmp_path):

@@ -36,6 +36,13 @@ def kappa(first: pd.DataFrame, second: pd.DataFrame, on: str = "correctness") ->
     return jackknife(first, terms, statistic)[on]
 
 
+def in_common(first: pd.DataFrame, second: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Keep the messages that both tested. Under ``strict`` an encoder tests only one fold."""
+    shared = np.intersect1d(first["message"], second["message"])
+    ours, theirs = (rows[rows["message"].isin(shared)] for rows in (first, second))
+    return ours.reset_index(drop=True), theirs.reset_index(drop=True)
+
+
 def agreement(results: Results) -> pd.DataFrame:
     """Return kappa for each pair of models, and for two training seeds of one model on one split.
 

@@ -1,10 +1,8 @@
-"""Check intervals against a simulation in which the true accuracy is known."""
+"""Simulate predictions whose true accuracy is known, to check intervals against."""
 
 import numpy as np
 import pandas as pd
 from scipy.special import ndtri
-
-from rplib.analysis.metrics import bootstrap, metrics
 
 #: People, conversations and films. With films, everyone talks within one cast.
 DESIGNS = {"calls": (200, 400, 0), "few films": (280, 700, 28), "many films": (600, 1200, 150)}
@@ -44,21 +42,3 @@ def simulate(design: str, rng: np.random.Generator) -> pd.DataFrame:
     rows = {"recipient": recipient, "author": author, "label": names[gender[recipient]]}
     rows |= {"other": names[gender[author]], "predicted": names[guess]}
     return pd.DataFrame(rows | ({"group": recipient // cast} if films else {}))
-
-
-def coverage(repeats: int, seed: int = 0, rivals: bool = True) -> pd.DataFrame:
-    """Return how often each method's 95% interval for balanced accuracy held the truth."""
-    rng, rows = np.random.default_rng(seed), []
-    for design in DESIGNS:
-        for repeat in range(repeats):
-            predictions = simulate(design, rng)
-            value, *bounds = metrics(predictions)["balanced_accuracy"].as_dict().values()
-            methods = {"jackknife over people or films": bounds}
-            if rivals:
-                draws = bootstrap(predictions, draws=200, seed=repeat)["balanced_accuracy"]
-                half = 1.96 * np.sqrt(value * (1 - value) / len(predictions))
-                methods["bootstrap over people or films"] = list(draws.quantile([0.025, 0.975]))
-                methods["messages as independent"] = [value - half, value + half]
-            rows += [(design, name, low <= TRUTH <= high) for name, (low, high) in methods.items()]
-    table = pd.DataFrame(rows, columns=["design", "method", "coverage"])
-    return table.groupby(["design", "method"], sort=False).mean().reset_index()

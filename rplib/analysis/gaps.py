@@ -21,8 +21,8 @@ def clustered_slope(
 ) -> dict[str, float]:
     """Regress ``y`` on ``x``, and test the slope with errors clustered on the rows' units."""
     clusters = np.column_stack([rows[name].factorize()[0] for name in cluster_columns(rows)])
-    design = np.column_stack([np.ones(len(y)), x])
-    fit = WLS(np.asarray(y, dtype=float), design, weights).fit(
+    run = np.column_stack([np.ones(len(y)), x])
+    fit = WLS(np.asarray(y, dtype=float), run, weights).fit(
         cov_type="cluster", cov_kwds={"groups": clusters.squeeze()}, use_t=True
     )
     covariance = fit.cov_params() * widening(rows, thresholded=False) ** 2

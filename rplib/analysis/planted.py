@@ -8,14 +8,14 @@ import pandas as pd
 from rplib.analysis.metrics import metrics
 from rplib.analysis.scores import cell_role
 from rplib.corpora.simulated import Simulation
-from rplib.runs.experiment import Design
+from rplib.runs.run import Run
 from rplib.runs.spec import RunSpec
 
 
 def trial(messages: Simulation | pd.DataFrame, **spec: Any) -> pd.DataFrame:
     """Return the test predictions of a run with these fields of a spec, and keep no record."""
     table = messages.table() if isinstance(messages, Simulation) else messages
-    predictions = Design(RunSpec("simulated", **spec), "simulated", table).cross_fit()[0]
+    predictions = Run(RunSpec("simulated", **spec), "simulated", table).cross_fit()[0]
     return predictions[predictions["part"] == "test"].reset_index(drop=True)
 
 

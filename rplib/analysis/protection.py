@@ -10,14 +10,15 @@ from scipy import sparse
 from rplib.analysis import intervals
 from rplib.analysis.intervals import Estimate
 from rplib.analysis.metrics import by_person, metrics, with_answers
+from rplib.corpora import USER_TABLE
 from rplib.corpora.table import counterpart, role_of
 from rplib.corpora.user import read_table
 from rplib.errors import InputError
 from rplib.models.profiler import Profiler
 from rplib.models.verifiers import METHODS, c_at_1
-from rplib.runs.experiment import Design
 from rplib.runs.records import Record
-from rplib.runs.spec import OWN, RunSpec
+from rplib.runs.run import Run
+from rplib.runs.spec import RunSpec
 
 ATTACKERS = ("targeted", "different", "retrained")
 _WHEN = ("before", "after")
@@ -116,17 +117,15 @@ def remaining_risk(
         # Labels are optional here, so a table that cannot be scored is not an error.
         with suppress(InputError):
             table = read_table(cells).reindex(before.index).dropna(subset="text")
-            spec, role = RunSpec(OWN, target), role_of(target)
-            design = Design(spec, OWN, table)
-            rows = design.pseudonyms.assign(
-                label=table[target], other=table.get(counterpart(target))
-            )
-            rows, chance = rows.loc[design.messages.index], 1 / table[target].nunique()
+            spec, role = RunSpec(USER_TABLE, target), role_of(target)
+            run = Run(spec, USER_TABLE, table)
+            rows = run.pseudonyms.assign(label=table[target], other=table.get(counterpart(target)))
+            rows, chance = rows.loc[run.messages.index], 1 / table[target].nunique()
             told = (rows.assign(predicted=each.idxmax(axis=1)) for each in guesses)
             scored = (metrics(each, role)["balanced_accuracy"] for each in told)
             add(target, "balanced accuracy of the model", chance, *scored)
             again = (
-                Design(spec, OWN, table.assign(text=t)).cross_fit()[0] for t in (before, after)
+                Run(spec, USER_TABLE, table.assign(text=t)).cross_fit()[0] for t in (before, after)
             )
             scored = (metrics(each, role)["balanced_accuracy"] for each in again)
             add(target, "balanced accuracy of tf-idf retrained on this table", chance, *scored)

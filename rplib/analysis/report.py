@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from rplib.analysis import intervals, metrics, scores
-from rplib.analysis.agreement import kappa
+from rplib.analysis.agreement import in_common, kappa
 from rplib.analysis.gaps import holm
 from rplib.analysis.intervals import Estimate
 from rplib.analysis.inventory import card_of
@@ -118,11 +118,7 @@ class Report:
         """Return kappa on the predictions of each pair of models, over the messages both scored."""
         found = []
         for first, second in combinations(self.readers, 2):
-            a, b = first.predictions(), second.predictions()
-            a, b = (
-                x[x["message"].isin(y["message"])].reset_index(drop=True)
-                for x, y in ((a, b), (b, a))
-            )
+            a, b = in_common(first.predictions(), second.predictions())
             pair = {"model": first.spec.model, "other_model": second.spec.model}
             found.append(pair | kappa(a, b, "predictions").as_dict())
         return pd.DataFrame(found)

@@ -34,17 +34,17 @@ def train(
     """
     from rplib.files import cache
     from rplib.models import saving
-    from rplib.runs.experiment import Design
     from rplib.runs.records import record_name
+    from rplib.runs.run import Run
     from rplib.runs.spec import RunSpec
 
     if out:
         saving.check_writable(Path(out))
     name, table, target = prepare(corpus, columns, target)
     spec = RunSpec(name, target, "everyone", model, seed, None, tuple(hyperparameters.items()))
-    design = Design(spec, name, table)
+    run = Run(spec, name, table)
     checkpoints = cache("checkpoints") / record_name(spec, {name: table.attrs["digest"]})
-    profiler, _ = design.fit(design.splits[0], checkpoints)
+    profiler, _ = run.fit(run.splits[0], checkpoints)
     if out:
         saving.save(profiler, Path(out))
     shutil.rmtree(checkpoints, ignore_errors=True)

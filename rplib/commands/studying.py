@@ -6,8 +6,6 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from rplib.errors import InputError
-
 if TYPE_CHECKING:
     import pandas as pd
 
@@ -42,24 +40,15 @@ def evaluate(
 
     Each metric has an ``estimate``, and the ``low`` and ``high`` ends of its 95% interval.
     """
-    from rplib import corpora
     from rplib.analysis.scores import report
-    from rplib.corpora.sheets import column_name
-    from rplib.protocols import PROTOCOLS
-    from rplib.runs.execute import execute
-    from rplib.runs.records import Store
-    from rplib.runs.spec import OWN, RunSpec
+    from rplib.models import recipe
+    from rplib.runs.experiment import Experiment
 
-    name = str(corpus) if corpora.is_built_in(corpus) else OWN
-    settings = tuple(hyperparameters.items())
-    spec = RunSpec(name, column_name(target), protocol, model, seed, hyperparameters=settings)
-    if PROTOCOLS[protocol].hold_out == "nobody":
-        raise InputError(f"The protocol {protocol} holds nobody out. Use strict or published.")
-    store = Store.open()
-    found = store.select([spec]) if name != OWN and not columns else {}
-    if not found:
-        found, _ = execute([spec], store, {name: corpora.load(corpus, columns)})
-    return report(found[spec])
+    recipe(model, hyperparameters)
+    experiment = Experiment(
+        corpus, target, model, protocol, seed, columns=columns, **hyperparameters
+    )
+    return report(experiment.record())
 
 
 def study(
@@ -82,11 +71,7 @@ def study(
     builder.check_writable(Path(out))
     name, table, target = prepare(corpus, columns, target)
     ready, targets = protocols.targets(table, target)
-    if len(targets) > 1 or ready[targets[0]].dtype == float:
-        raise InputError(
-            f"A report is on one attribute with classes, and {target} is not that. Put numbers "
-            "into bands, or use `rplib evaluate`."
-        )
+    protocols.classes(ready, targets)
     extra = [models] if isinstance(models, str) else models
     specs = profiles.study(name, targets[0], extra, counterpart(targets[0]) in ready)
     found, _ = execute(specs, Store.open(), {name: table})
@@ -98,12 +83,11 @@ def prepare(corpus: Source, columns: Columns, target: str | None) -> tuple[str, 
     from rplib import corpora
     from rplib.corpora.sheets import column_name
     from rplib.corpora.table import attributes
-    from rplib.runs.spec import OWN
 
     table = corpora.load(corpus, columns)
     likeliest = sorted(attributes(table), key=lambda n: (n[0] != "r", not n.endswith("_gender")))
     target = column_name(target) if target else next(iter(likeliest), "recipient_gender")
-    return str(corpus) if corpora.is_built_in(corpus) else OWN, table, target
+    return corpora.name_of(corpus), table, target
 
 
 def run(

@@ -12,7 +12,7 @@ import pandas as pd
 
 from rplib.corpora import csi, identification, mdc, pan, pdnc, swda, tic
 from rplib.corpora.archives import Archive
-from rplib.corpora.simulated import Simulation
+from rplib.corpora.simulated import Simulation, Transcripts
 from rplib.corpora.table import digest
 from rplib.corpora.user import Columns, Source, read_table
 from rplib.errors import InputError, unknown
@@ -30,6 +30,7 @@ class Corpus:
     shares: tuple[float, float] = (0.80, 0.04)  # of people: for training, for validation
     language: str = "en"
     people: str | None = None  # a name shared by corpora in which an id is the same person
+    cleaner: Callable[[pd.Series], pd.Series] | None = None  # takes a source's markup out of texts
 
 
 _SWDA = Archive(
@@ -82,9 +83,14 @@ def _problems(title: str, folder: str, language: str) -> Corpus:
 
 
 CORPORA = {
-    "swda": Corpus("SWDA", _SWDA, swda.read, chunk=1000),
+    "swda": Corpus("SWDA", _SWDA, swda.read, chunk=1000, cleaner=swda.strip_markup),
     "swda-swapped": Corpus(
-        "SWDA, swapped", _SWDA, partial(swda.read, next_speaker=True), 1000, people="swda"
+        "SWDA, swapped",
+        _SWDA,
+        partial(swda.read, next_speaker=True),
+        chunk=1000,
+        people="swda",
+        cleaner=swda.strip_markup,
     ),
     "mdc": Corpus("MDC", _MDC, mdc.read),
     "tic": Corpus("TIC", _TIC, tic.read, shares=(0.70, 0.09)),
@@ -102,15 +108,23 @@ CORPORA = {
     **{name: _problems(*facts) for name, facts in VERIFICATION.items()},
     "simulated": Corpus("Simulated calls", Simulation()),
     "simulated-films": Corpus("Simulated films", Simulation(0.2, 0.2, 0.2, films=30, seed=1)),
+    "simulated-transcripts": Corpus(
+        "Simulated transcripts", Transcripts(seed=5), chunk=150, cleaner=swda.strip_markup
+    ),
     "planted": Corpus("Planted", Simulation(0.45, seed=2, extras=0.4)),
     "planted-2": Corpus("Planted, other people", Simulation(0.45, seed=4, extras=0.4)),
     "unplanted": Corpus("Nothing planted", Simulation(0, 0, seed=3, extras=0.0)),
 }
 
 
+#: The names under which records know a user's tables. Their digests tell one file from another.
+USER_TABLE, SECOND_USER_TABLE = "table", "table-2"
+_USER_TITLES = {USER_TABLE: "Your table", SECOND_USER_TABLE: "Your other table"}
+
+
 def card(corpus: str) -> Corpus:
     """Return a built-in corpus's settings, or the defaults under a user's name for theirs."""
-    return CORPORA.get(corpus) or Corpus(corpus, Archive(corpus))
+    return CORPORA.get(corpus) or Corpus(_USER_TITLES.get(corpus, corpus), Archive(corpus))
 
 
 def population(corpus: str) -> str:
@@ -123,25 +137,60 @@ def is_built_in(corpus: Source) -> bool:
     return isinstance(corpus, str) and corpus in CORPORA
 
 
+def is_simulated(corpus: str) -> bool:
+    """Say whether a corpus is drawn by the code, and so has only today's version."""
+    return isinstance(card(corpus).source, Simulation)
+
+
+def name_of(corpus: Source) -> str:
+    """Return the name that specs and records have for a corpus, which is never a user's path."""
+    return str(corpus) if is_built_in(corpus) else USER_TABLE
+
+
 def load(corpus: Source, columns: Columns = None) -> pd.DataFrame:
     """Return the message table of a built-in corpus, a file, a ConvoKit folder or a data frame.
 
     ``columns`` maps the table's names to a user's own, as in ``{"text": "body"}``.
     The table's ``attrs`` hold its ``digest``, and the number of rows ``dropped`` for lack of text.
     """
+    if (
+        is_built_in(corpus)
+        and not columns
+        and isinstance(source := card(str(corpus)).source, Archive)
+    ):
+        return pd.read_parquet(_parsed(str(corpus), source))
+    return clean(read(corpus, columns), name_of(corpus))
+
+
+def read(corpus: Source, columns: Columns = None) -> pd.DataFrame:
+    """Return a corpus's rows as its source has them, before :func:`clean`."""
     if not is_built_in(corpus):
-        if isinstance(corpus, str) and not Path(corpus).suffix and not Path(corpus).exists():
+        if not isinstance(corpus, pd.DataFrame | Path) and not _could_be_a_path(str(corpus)):
             raise unknown("corpus", corpus, [*CORPORA, "or the path of a message table"])
         table = read_table(corpus, columns)
         if table["text"].isna().all():
             raise InputError("The table has no messages: its 'text' column is empty.")
-        return _finish(table)
+        return table
     if columns:
         raise InputError(f"The columns of {corpus} are fixed. Only your own table can be mapped.")
-    source = CORPORA[str(corpus)].source
+    source, reader = CORPORA[str(corpus)].source, CORPORA[str(corpus)].reader
     if isinstance(source, Simulation):
-        return _finish(source.table())
-    return pd.read_parquet(_parsed(str(corpus), source))
+        return source.table()
+    assert reader is not None
+    archive = source.fetch()
+    try:
+        return reader(archive)
+    except (BadZipFile, zlib.error, EOFError, OSError, LookupError, ValueError) as error:
+        raise InputError(f"{archive} is damaged ({error}). {source.remedy}") from error
+
+
+def clean(rows: pd.DataFrame, corpus: str) -> pd.DataFrame:
+    """Remove a corpus's markup, drop the rows that have no text, and fingerprint the rest."""
+    if cleaner := card(corpus).cleaner:
+        rows = rows.assign(text=cleaner(rows["text"]))
+    kept = rows[rows["text"].fillna("").str.strip() != ""].reset_index(drop=True)
+    kept.attrs = {"digest": digest(kept), "dropped": len(rows) - len(kept)}
+    return kept
 
 
 def digest_at_hand(corpus: str) -> str | None:
@@ -151,26 +200,18 @@ def digest_at_hand(corpus: str) -> str | None:
     return None if absent else load(corpus).attrs["digest"]
 
 
-def _finish(table: pd.DataFrame) -> pd.DataFrame:
-    kept = table[table["text"].fillna("").str.strip() != ""].reset_index(drop=True)
-    kept.attrs = {"digest": digest(kept), "dropped": len(table) - len(kept)}
-    return kept
+def _could_be_a_path(name: str) -> bool:
+    return bool(Path(name).suffix) or Path(name).exists()
 
 
 def _parsed(corpus: str, source: Archive) -> Path:
     """Parse an archive once for each version of the file and of the readers."""
-    archive = source.fetch()
-    version = hashlib.sha256(archive.read_bytes())
+    version = hashlib.sha256(source.fetch().read_bytes())
     for module in sorted(Path(__file__).parent.glob("*.py")):
         version.update(module.read_bytes())
     parsed = cache("tables") / f"{corpus}-{version.hexdigest()[:16]}.parquet"
     if not parsed.exists():
-        reader = CORPORA[corpus].reader
-        assert reader is not None
-        try:
-            table = _finish(reader(archive))
-        except (BadZipFile, zlib.error, EOFError, OSError, LookupError, ValueError) as error:
-            raise InputError(f"{archive} is damaged ({error}). {source.remedy}") from error
+        table = clean(read(corpus), corpus)
         with atomic(parsed) as draft:
             table.to_parquet(draft)
     return parsed

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from rplib.corpora.table import with_attributes
-from rplib.errors import InputError
+from rplib.errors import InputError, check_probability
 
 FILLER = """about after again bridge bring call city come day door early evening find garden give
 good home house keep late letter long look market morning near next night often open paper place
@@ -64,8 +64,8 @@ class Simulation:
 
     def __post_init__(self) -> None:
         for name in ("recipient_signal", "author_signal", "homophily", "quirks", "extras"):
-            if not 0 <= (getattr(self, name) or 0) <= 1:
-                raise InputError(f"{name} is a probability: give a value from 0 to 1.")
+            if name != "extras" or self.extras is not None:
+                check_probability(name, getattr(self, name))
         if not 2 <= self.classes <= len(CLASSES):
             raise InputError(f"The simulation has cue words for 2 to {len(CLASSES)} classes.")
         if self.people < 2 * self.classes * max(self.films, 1):
@@ -137,3 +137,21 @@ class Simulation:
             eligible &= gender == gender[caller]
         eligible[caller] = False
         return [caller, rng.choice(np.flatnonzero(eligible))]
+
+
+class Transcripts(Simulation):
+    """A simulation written down as Switchboard is, with marks for fillers, repairs and noises."""
+
+    def table(self) -> pd.DataFrame:
+        """Draw the turns, some of which are only a laugh."""
+        table = super().table()
+        text = table["text"]
+        forms = [
+            "{F uh, } " + text + ". /",
+            text.str.replace(r"^(\w+)", r"[ \1, + \1 ]", regex=True) + ". /",
+            text + " <Cough>. /",
+            text + ". /",
+            "<Laughter>.",
+        ]
+        form = np.random.default_rng(self.seed).choice(5, len(table), p=[0.3, 0.2, 0.1, 0.3, 0.1])
+        return table.assign(text=np.choose(form, forms))

@@ -38,7 +38,7 @@ def strip_markup(text: pd.Series) -> pd.Series:
 
 
 def read(archive: Path, next_speaker: bool = False) -> pd.DataFrame:
-    """Return one row a turn.
+    """Return one row a turn, with its markup.
 
     With ``next_speaker``, each turn is filed under the caller who speaks after it, and a call's
     last turn is lost. That is what ConvoKit's converter does, and the audit measures its effect.
@@ -46,7 +46,7 @@ def read(archive: Path, next_speaker: bool = False) -> pd.DataFrame:
     with ZipFile(archive) as files:
         calls = pd.read_csv(files.open("swda/swda-metadata.csv"), dtype=str)
         names = sorted(n for n in files.namelist() if re.fullmatch(r"swda/.*\.utt\.csv", n))
-    # Unzipping, parsing and cleaning all release the interpreter, so threads share them.
+    # Unzipping and parsing release the interpreter, so threads share them.
     blocks = [names[start : start + 300] for start in range(0, len(names), 300)]
     with ThreadPoolExecutor() as pool:
         turns = pd.concat(pool.map(partial(_turns, archive), blocks), ignore_index=True)
@@ -85,7 +85,7 @@ def _turns(archive: Path, names: list[str]) -> pd.DataFrame:
     text = units["text"].str.replace(r"\*\[\[.*", "", regex=True)
     starts = run_starts(units[["conversation_no", "caller"]])
     turns = units.iloc[starts].reset_index(drop=True)
-    return turns.assign(text=strip_markup(join_runs(text, starts)))
+    return turns.assign(text=join_runs(text, starts))
 
 
 def _callers(calls: pd.DataFrame) -> pd.DataFrame:

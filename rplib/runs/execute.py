@@ -20,12 +20,12 @@ from filelock import FileLock, Timeout
 from rplib import corpora
 from rplib.errors import InputError
 from rplib.files import cache
-from rplib.runs.experiment import Design
 from rplib.runs.records import Record, Store, record_name
+from rplib.runs.run import Run
 from rplib.runs.spec import RunSpec
 
 log = logging.getLogger("rplib")
-#: The function that makes each other kind of record from a design. It is imported when needed.
+#: The function that makes each other kind of record from a run. It is imported when needed.
 KINDS = {
     "statistics": "statistics.statistics",
     "words": "inspection.words",
@@ -95,29 +95,29 @@ def _make(
     if training.kind != "predictions":
         module, _, function = KINDS[training.kind].rpartition(".")
         for spec in specs:
-            began, design = time.monotonic(), Design(spec, spec.corpus, tables[spec.corpus], tables)
-            save(spec, getattr(import_module(f"rplib.runs.{module}"), function)(design), began, {})
+            began, run = time.monotonic(), Run(spec, spec.corpus, tables[spec.corpus], tables)
+            save(spec, getattr(import_module(f"rplib.runs.{module}"), function)(run), began, {})
         return
     for abandoned in checkpoints.glob(".partial-*"):
         shutil.rmtree(abandoned)
-    design, began = (
-        Design(training, training.corpus, tables[training.corpus], tables),
+    run, began = (
+        Run(training, training.corpus, tables[training.corpus], tables),
         time.monotonic(),
     )
     if training in specs:
-        predictions, model, report = design.cross_fit(checkpoints)
+        predictions, model, report = run.cross_fit(checkpoints)
         # A resumed training counts time that passed before this process began.
         save(
             training, predictions, min(began + report["training_seconds"], time.monotonic()), report
         )
     else:
-        model, report = design.fit(design.splits[0], checkpoints)
+        model, report = run.fit(run.splits[0], checkpoints)
     for name in "curve", "training_messages", "checks":
         report.pop(name, None)
     for spec in specs:
         if spec.scored_on:
             began = time.monotonic()
-            save(spec, design.on(spec.scored_on).transfer(model), began, report)
+            save(spec, run.on(spec.scored_on).transfer(model), began, report)
 
 
 def _digests(tables: Mapping[str, pd.DataFrame]) -> dict[str, str]:

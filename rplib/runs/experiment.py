@@ -1,230 +1,128 @@
-"""Train one model under one protocol, and tabulate what it predicts."""
+"""One run on any corpus, asked for as a person would: by names and files."""
 
-import time
 from collections.abc import Mapping
 from functools import cached_property
-from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from rplib import corpora, models, protocols
-from rplib.corpora.table import counterpart, role_of, roles
-from rplib.errors import InputError, unknown
-from rplib.files import cache
-from rplib.models.counts import read_once
-from rplib.models.profiler import Profiler, Values
-from rplib.runs import settings
+from rplib.corpora.sheets import column_name
+from rplib.corpora.user import Columns, Source
+from rplib.errors import InputError
+from rplib.runs.execute import execute
+from rplib.runs.records import Record, Store
+from rplib.runs.run import Run
 from rplib.runs.spec import RunSpec
 
-_NOTHING = np.arange(0)
-#: From this many characters, two equal messages are unlikely to have been written twice.
-LONG_DUPLICATE = 50
 
+class Experiment:
+    """Train a model on a corpus and score it on held-out people, unless that has a record.
 
-class Design:
-    """A corpus as one spec's protocol chunks, samples and splits it.
+    Parameters
+    ----------
+    corpus
+        A built-in name, a file, a ConvoKit folder or a data frame.
+    target, model, protocol, seed
+        As in :func:`rplib.evaluate`. A wrong name is refused at once, with the choices.
+    train_seed
+        A seed for training alone, to train again on the same split.
+    scored_on
+        A second corpus, whose test people are scored in place of the first's.
+    columns
+        The names that your own ``corpus`` has for the message table's columns.
+    **hyperparameters
+        Changes to the model's recipe. ``None`` keeps the model's own value.
 
-    ``tables`` holds any other corpora that the spec names.
+    Examples
+    --------
+    >>> record = Experiment("simulated", model="tfidf").record()
+    >>> len(record.predictions())
+    4800
     """
 
     def __init__(
         self,
-        spec: RunSpec,
-        corpus: str,
-        table: pd.DataFrame,
-        tables: Mapping[str, pd.DataFrame] | None = None,
+        corpus: Source,
+        target: str = "recipient_gender",
+        model: str = "tfidf",
+        protocol: str = "strict",
+        seed: int = 0,
+        *,
+        train_seed: int | None = None,
+        scored_on: Source | None = None,
+        columns: Columns = None,
+        **hyperparameters: Any,
     ) -> None:
-        self.spec, self.corpus, self.table, self.tables = spec, corpus, table, tables or {}
-        self.card, self.protocol = corpora.card(corpus), protocols.PROTOCOLS[spec.protocol]
-        if spec.setting not in (None, *settings.SETTINGS):
-            raise unknown("setting", spec.setting, settings.SETTINGS)
-        chunks = protocols.chunk(table, self.card.chunk)
-        self.chunks, self.targets = protocols.targets(chunks, spec.target)
-        self.messages = protocols.sample(self.chunks, self.targets[0], self.protocol)
-
-    @cached_property
-    def splits(self) -> list[protocols.Split]:
-        """The splits to train on. Only cheap models are cross-fitted."""
-        splits = protocols.split(
-            self.messages, self.targets[0], self.protocol, self.spec.seed, self.card.shares
+        name, second = corpora.name_of(corpus), None
+        self._sources = {name: (corpus, columns)}
+        if scored_on is not None:
+            second = corpora.name_of(scored_on)
+            if second == name == corpora.USER_TABLE:
+                second = corpora.SECOND_USER_TABLE
+            self._sources[second] = (scored_on, None)
+        changes = tuple((n, value) for n, value in hyperparameters.items() if value is not None)
+        self.spec = RunSpec(
+            name, column_name(target), protocol, str(model), seed, train_seed, changes, second
         )
-        return splits[:1] if self.spec.family == "fine-tuned" else splits
+        if protocols.PROTOCOLS[protocol].hold_out == "nobody":
+            raise InputError(f"The protocol {protocol} holds nobody out. Use strict or published.")
+        if second and corpora.population(second) == corpora.population(name):
+            raise InputError(f"{second} has the people of {name}. Choose another corpus to score.")
 
     @cached_property
-    def inputs(self) -> pd.Series:
-        """What the model is given for each chunk."""
-        if self.spec.family != "other-party":
-            return settings.shown(self.chunks, self.spec.setting, self.spec.seed)
-        other = counterpart(self.targets[0])
-        if other not in self.chunks:
-            raise InputError(f"The other-party baseline needs the column {other}.")
-        return self.chunks[other].astype(object).fillna("unknown").astype(str)
+    def run(self) -> Run:
+        """The corpus as the protocol prepares it, with its ``messages`` and ``splits``."""
+        return Run(self.spec, self.spec.corpus, self._tables[self.spec.corpus], self._tables)
 
-    @cached_property
-    def sources(self) -> list["Design"]:
-        """The corpora that are trained on."""
-        names = self.spec.trained_on or [self.corpus]
-        return [self if name == self.corpus else self.on(name) for name in names]
+    def record(self) -> Record:
+        """Return the run's record. If there is none, train, or resume a training that stopped."""
+        return self._made()[self.spec]
 
-    def on(self, corpus: str) -> "Design":
-        """Prepare another corpus in the same way."""
-        return Design(self.spec, corpus, self.tables[corpus], self.tables)
+    def record_at_home(self) -> Record:
+        """Return the record of the same model on its own corpus, whatever it is ``scored_on``."""
+        return self._made()[self.spec.training]
 
-    def fit(
-        self, split: protocols.Split, checkpoints: Path | None = None
-    ) -> tuple[Profiler, dict[str, Any]]:
-        """Return a model trained on a split, and what it has to say about its training."""
-        spec, began = self.spec, time.monotonic()
-        parts = [(source, self._training_rows(source, split)) for source in self.sources]
-        texts = pd.concat([source.inputs[rows.index] for source, rows in parts])
-        targets = {
-            n: pd.concat([s._values(rows, n) for s, rows in parts], ignore_index=True)
-            for n in self.targets
-        }
-        weights = {n: np.hstack([s._weights(rows, n) for s, rows in parts]) for n in self.targets}
-        options = {}
-        if spec.family == "fine-tuned" and len(self.targets) == 1 and not spec.setting:
-            held = self.messages.iloc[split.validation]
-            options["validation"] = (held["text"], held[self.targets[0]])
-        folder = checkpoints if spec.family == "fine-tuned" else cache("embeddings")
-        chosen = models.in_language(spec.model, self.card.language) | dict(spec.hyperparameters)
-        model = Profiler(spec.model, spec.train_seed or 0, folder, **chosen)
-        model.fit(texts, targets, weights, **options)
-        cost = {"training_seconds": round(time.monotonic() - began, 1)}
-        return model, cost | model.report | {"training_messages": len(texts)}
-
-    def cross_fit(
-        self, checkpoints: Path | None = None
-    ) -> tuple[pd.DataFrame, Profiler, dict[str, Any]]:
-        """Return every split's predictions, the first split's model, and a training report."""
-        folds, reports = [], []
-        # Other people's messages are the same training set for every fold.
-        apart = corpora.population(self.corpus) not in [
-            corpora.population(s.corpus) for s in self.sources
-        ]
-        inputs = [
-            each.inputs[each.messages.index] for each in {self: None, **dict.fromkeys(self.sources)}
-        ]
-        with read_once(pd.concat(inputs)):
-            first, report = self.fit(self.splits[0], checkpoints)
-            for fold, split in enumerate(self.splits):
-                model, facts = (
-                    (first, report) if apart or not fold else self.fit(split, checkpoints)
+    def check(self) -> None:
+        """Refuse now whatever would stop the run later, and any target but one set of classes."""
+        if all(record and record.has_one_set_of_classes for record in self._recorded().values()):
+            return
+        run = self.run
+        known = protocols.classes(run.messages, run.targets)
+        run.splits  # noqa: B018 (splitting refuses a corpus that has too few people)
+        if self.spec.scored_on:
+            other = run.on(self.spec.scored_on)
+            if other.table.attrs["digest"] == run.table.attrs["digest"]:
+                raise InputError("The two corpora hold the same messages. Choose another to score.")
+            if not set(theirs := protocols.classes(other.messages, other.targets)) <= set(known):
+                raise InputError(
+                    f"The model would learn the classes {known}, and the corpus to score has "
+                    f"{theirs}. Spell them alike."
                 )
-                folds.append(self.predict(model, split, 0 if apart else fold))
-                reports += [facts] * (not apart or not fold)
-        totals = {
-            "training_seconds": round(sum(each["training_seconds"] for each in reports), 1),
-            "training_messages": [each["training_messages"] for each in reports],
-            "checks": self._checks(),
-        }
-        rows = pd.concat(folds).sort_values("message", kind="stable", ignore_index=True)
-        return rows, first, report | totals
+            other.test_rows  # noqa: B018
+        if checkpoint := models.recipe(self.spec.model).get("checkpoint"):
+            from rplib.models import checkpoints
 
-    def transfer(self, model: Profiler) -> pd.DataFrame:
-        """Score a model from elsewhere on what this corpus's own models are tested on."""
-        identified = role_of(self.spec.target) in self.messages
-        parts = [split.test for split in self.splits] if identified else [range(len(self.messages))]
-        return self.predict(
-            model, protocols.Split(_NOTHING, _NOTHING, np.sort(np.hstack(parts))), 0
-        )
-
-    def predict(self, model: Profiler, split: protocols.Split, fold: int) -> pd.DataFrame:
-        """Return a row for each message and attribute, with neither the text nor anyone's id."""
-        rows = self.messages.iloc[np.append(split.validation, split.test)]
-        about = self.pseudonyms.loc[rows.index].assign(
-            characters=rows["text"].str.len().astype(int)
-        )
-        about.insert(0, "fold", fold)
-        about.insert(
-            0, "part", np.repeat(["validation", "test"], [len(split.validation), len(split.test)])
-        )
-        about.insert(0, "message", rows.index)
-        tables = []
-        for name, answer in model.profile(self.inputs[rows.index]).items():
-            table = about.assign(**self._outcome(rows, name, answer.set_axis(rows.index)))
-            table = table.assign(attribute=name) if len(self.targets) > 1 else table
-            tables.append(table[rows[name].notna()])
-        return pd.concat(tables, ignore_index=True)
+            checkpoints.load(checkpoint, max_length=512)
 
     @cached_property
-    def pseudonyms(self) -> pd.DataFrame:
-        """Numbers in place of the names of people, groups and topics. Unknown is -1."""
-        codes: dict[str, np.ndarray] = {}
-        for columns in roles(self.chunks), ["group"], ["topic"]:
-            cells = self.chunks.filter(columns)
-            code, names = pd.factorize(cells.to_numpy(dtype=object).ravel())
-            # No split has this seed, so a number says nothing about a name or a fold.
-            number = np.append(protocols.shuffled_ranks(pd.Index(names), 2**32), -1)
-            codes |= dict(zip(cells, number[code].reshape(cells.shape).T, strict=True))
-        return pd.DataFrame(codes, self.chunks.index)
+    def _tables(self) -> Mapping[str, pd.DataFrame]:
+        return {name: corpora.load(*source) for name, source in self._sources.items()}
 
-    def _checks(self) -> dict[str, int]:
-        """Count the rows that went unused, and the test messages that training also has."""
-        text, lengths = self.messages["text"].factorize()[0], self.messages["text"].str.len()
-        repeats = np.hstack([s.test[np.isin(text[s.test], text[s.train])] for s in self.splits])
-        return {
-            "dropped_empty": self.table.attrs.get("dropped", 0),
-            "dropped_unlabelled": len(self.chunks)
-            - len(protocols.labelled(self.chunks, self.targets[0])),
-            "duplicates": len(repeats),
-            "long_duplicates": int((lengths.iloc[repeats] >= LONG_DUPLICATE).sum()),
-        }
+    def _recorded(self) -> dict[RunSpec, Record | None]:
+        """Look for records on the copies at hand. A corpus that is absent needs no download."""
+        specs = [self.spec.training, self.spec]
+        found = Store.open().select(specs, self._digests())
+        return {spec: found.get(spec) for spec in specs}
 
-    def _training_rows(self, source: "Design", split: protocols.Split) -> pd.DataFrame:
-        role = role_of(self.spec.target)
-        if source is self:
-            rows = self.messages.iloc[split.train]
-            if self.spec.setting == "every-message":
-                everything = protocols.labelled(self.chunks, self.targets[0])
-                return everything[everything[role].isin(rows[role].unique())]
-            return rows
-        if corpora.population(source.corpus) != corpora.population(self.corpus):
-            return source.messages
-        return source.messages[
-            ~protocols.involving(source.messages, self.messages[role].iloc[split.test])
-        ]
+    def _digests(self) -> dict[str, str]:
+        if all(corpora.is_built_in(s) and not columns for s, columns in self._sources.values()):
+            return {n: digest for n in self._sources if (digest := corpora.digest_at_hand(n))}
+        return {name: table.attrs["digest"] for name, table in self._tables.items()}
 
-    def _values(self, rows: pd.DataFrame, name: str) -> Values:
-        if self.spec.setting in ("joint", "told"):
-            if counterpart(name) not in rows or rows[name].dtype == float:
-                raise InputError(f"{self.spec.setting} needs classes in {counterpart(name)}.")
-            return settings.paired(rows[name], rows[counterpart(name)])
-        if self.spec.setting in ("hard-bands", "soft-bands"):
-            return settings.bands(self.chunks, name, self.spec.setting == "soft-bands").loc[
-                rows.index
-            ]
-        return rows[name]
-
-    def _weights(self, rows: pd.DataFrame, name: str) -> np.ndarray:
-        protocol = self.protocol
-        if self.spec.family == "other-party":
-            # Weighting by cell would erase the one thing that this baseline looks at.
-            protocol = protocols.Protocol("person", cells=False)
-        elif self.spec.setting == "every-message":
-            protocol = protocols.PROTOCOLS["strict"]
-        weights, known = np.zeros(len(rows)), rows[name].notna().to_numpy()
-        weights[known] = protocols.weights(rows[known], name, protocol)
-        return weights
-
-    def _outcome(self, rows: pd.DataFrame, name: str, answer: Values) -> dict[str, pd.Series]:
-        other = rows.get(counterpart(name))
-        if isinstance(answer, pd.Series):
-            known = {} if other is None else {"other_value": other}
-            return {"value": rows[name], **known, "estimate": answer.round(4)}
-        truth = {"label": rows[name], **({} if other is None else {"other": other})}
-        if self.spec.setting in ("joint", "told"):
-            answer = settings.unpaired(answer, other if self.spec.setting == "told" else None)
-        elif self.spec.setting in ("hard-bands", "soft-bands"):
-            hard, soft = (
-                settings.bands(self.chunks, name, s).loc[rows.index] for s in (False, True)
-            )
-            answer = answer.reindex(columns=soft.columns, fill_value=0.0)
-            truth = {"label": hard.fillna(0).idxmax(axis="columns"), **_columns(soft, "true_")}
-        return {**truth, "predicted": answer.idxmax(axis="columns"), **_columns(answer, "p_")}
-
-
-def _columns(probabilities: pd.DataFrame, prefix: str) -> dict[str, pd.Series]:
-    return {f"{prefix}{name}": p.round(4).astype("float32") for name, p in probabilities.items()}
+    def _made(self) -> dict[RunSpec, Record]:
+        recorded = self._recorded()
+        found = {spec: record for spec, record in recorded.items() if record}
+        if len(found) == len(recorded):
+            return found
+        return execute(recorded, Store.open(), self._tables)[0]

@@ -7,7 +7,7 @@ import pandas as pd
 
 from rplib import corpora, models
 from rplib.errors import InputError
-from rplib.runs.experiment import Design
+from rplib.runs.run import Run
 from rplib.runs.spec import RunSpec
 
 
@@ -28,10 +28,10 @@ def forecast(specs: Iterable[RunSpec], steps: int = 30) -> pd.DataFrame:
 
 def _seconds(spec: RunSpec, steps: int) -> float:
     try:
-        design = Design(spec, spec.corpus, corpora.load(spec.corpus))
+        run = Run(spec, spec.corpus, corpora.load(spec.corpus))
     except InputError:
         return float("nan")
-    train = design.messages.iloc[design.splits[0].train]
+    train = run.messages.iloc[run.splits[0].train]
     model = models.build(spec.model, **dict(spec.hyperparameters))
     few = train.sample(min(steps * model.batch_size, len(train)), random_state=0)
     passes_over_few = model.epochs * len(train) / len(few)

@@ -15,7 +15,7 @@ from rplib.models.counts import Counts, view
 from rplib.models.identifiers import WORD, class_of
 from rplib.models.language import entries
 from rplib.protocols import weights
-from rplib.runs.experiment import Design
+from rplib.runs.run import Run
 
 
 def shareable(rows: pd.DataFrame, counts: Any, terms: np.ndarray) -> np.ndarray:
@@ -33,16 +33,16 @@ def shareable(rows: pd.DataFrame, counts: Any, terms: np.ndarray) -> np.ndarray:
     return fine & ~pd.Index(terms).isin(named)
 
 
-def words(design: Design) -> pd.DataFrame:
+def words(run: Run) -> pd.DataFrame:
     """Rank each class's words by log-odds under an informative prior (Monroe et al. 2008).
 
     A word counts once a message, and messages are weighted as the protocol weights them.
     """
-    rows, target = design.messages, design.targets[0]
+    rows, target = run.messages, run.targets[0]
     counter = Counts("words")
     present = counter.fit_transform(rows["text"]) > 0
     terms = counter.get_feature_names_out()
-    weighted = pd.get_dummies(rows[target]).mul(weights(rows, target, design.protocol), axis=0)
+    weighted = pd.get_dummies(rows[target]).mul(weights(rows, target, run.protocol), axis=0)
     by_class = weighted.to_numpy().T @ present
     total, fine = by_class.sum(axis=0), shareable(rows, present, terms)
     prior, tables = 1000 * total / total.sum(), []
@@ -55,11 +55,11 @@ def words(design: Design) -> pd.DataFrame:
     return pd.concat(tables, ignore_index=True)
 
 
-def deletion(design: Design) -> pd.DataFrame:
+def deletion(run: Run) -> pd.DataFrame:
     """Delete the fifth of a message's words that a method ranks highest, and see what is lost."""
-    split, target = design.splits[0], design.targets[0]
-    model, _ = design.fit(split, cache("checkpoints") / design.spec.key)
-    texts, rng = design.messages["text"].iloc[split.test], np.random.default_rng(design.spec.seed)
+    split, target = run.splits[0], run.targets[0]
+    model, _ = run.fit(split, cache("checkpoints") / run.spec.key)
+    texts, rng = run.messages["text"].iloc[split.test], np.random.default_rng(run.spec.seed)
     texts = texts[texts.str.count(" ").between(5, 30)].sample(frac=1, random_state=rng).head(200)
     rows = {}
     for row, text in texts.items():
@@ -75,13 +75,13 @@ def deletion(design: Design) -> pd.DataFrame:
             rows[row, method] = (whole - rest, bool(top and class_of(top[0])))
     table = pd.DataFrame.from_dict(rows, orient="index", columns=["lost", "identifier"]).round(4)
     table.index = pd.MultiIndex.from_tuples(table.index, names=["message", "method"])
-    return table.reset_index().join(design.pseudonyms, on="message")
+    return table.reset_index().join(run.pseudonyms, on="message")
 
 
-def importance(design: Design) -> pd.DataFrame:
+def importance(run: Run) -> pd.DataFrame:
     """Sum a forest's impurity importance over each feature family, for each attribute."""
-    model, _ = design.fit(design.splits[0])
-    union, text = model.features_[0][0], design.messages["text"].iloc[:1]
+    model, _ = run.fit(run.splits[0])
+    union, text = model.features_[0][0], run.messages["text"].iloc[:1]
     families = [
         n for n, step in union.transformer_list for _ in range(step.transform(text).shape[1])
     ]
@@ -93,10 +93,10 @@ def importance(design: Design) -> pd.DataFrame:
     return sums.agg(share=("share", "sum"), features=("share", "size"))
 
 
-def topics(design: Design) -> pd.DataFrame:
+def topics(run: Run) -> pd.DataFrame:
     """List each LDA topic's likeliest words, and the share of texts in which it is present."""
-    model, _ = design.fit(design.splits[0])
-    steps, rows = model.features_[0][0].named_transformers["topics"], design.messages
+    model, _ = run.fit(run.splits[0])
+    steps, rows = model.features_[0][0].named_transformers["topics"], run.messages
     counts, terms = steps[0].transform(rows["text"]), steps[0].get_feature_names_out()
     fine = shareable(rows, counts, terms) & np.array([term.isalpha() for term in terms])
     ranked = np.argsort(-steps[1].lda_.components_[:, fine], axis=1)[:, :8]
@@ -104,13 +104,13 @@ def topics(design: Design) -> pd.DataFrame:
     return pd.DataFrame({"words": listed, "present": steps[1].transform(counts).mean(axis=0)})
 
 
-def recurrence(design: Design) -> pd.DataFrame:
+def recurrence(run: Run) -> pd.DataFrame:
     """For each author of ``scored_on``, or else of the corpus, find the nearest training author.
 
     The search reads only texts. Labels are compared afterwards, and no model uses the result.
     """
-    probe = design.on(design.spec.scored_on) if design.spec.scored_on else design
-    train, test = design.messages, probe.messages
+    probe = run.on(run.spec.scored_on) if run.spec.scored_on else run
+    train, test = run.messages, probe.messages
     counts = Counts("words and marks", longest=2, min_df=2).fit_transform(
         pd.concat([train, test])["text"]
     )
@@ -123,7 +123,7 @@ def recurrence(design: Design) -> pd.DataFrame:
         for side in (test, train)
     )
     quoted = np.array([[not first.isdisjoint(second) for second in ours] for first in theirs])
-    if probe is design:
+    if probe is run:
         for matrix in similarity, same, quoted:
             np.fill_diagonal(matrix, 0)
     nearest = similarity.argmax(axis=1)
@@ -131,18 +131,18 @@ def recurrence(design: Design) -> pd.DataFrame:
         similarity=similarity.max(axis=1).round(3),
         nearest_agrees=same[np.arange(len(test)), nearest],
         agreeing=same.sum(axis=1),
-        candidates=len(train) - (probe is design),
+        candidates=len(train) - (probe is run),
         shares_tweet=quoted.any(axis=1),
         shares_tweet_and_labels=(quoted & same).any(axis=1),
     )
 
 
-def accommodation(design: Design) -> pd.DataFrame:
+def accommodation(run: Run) -> pd.DataFrame:
     """Average some measures of style over the messages from each author to each recipient."""
-    rows, target = design.messages, design.targets[0]
+    rows, target = run.messages, run.targets[0]
     families = ["structure", "punctuation", "dictionaries", "formality"]
     parts = [
-        pd.DataFrame(view(rows["text"].tolist(), n, design.card.language), rows.index)
+        pd.DataFrame(view(rows["text"].tolist(), n, run.card.language), rows.index)
         for n in families
     ]
     chosen = [
@@ -157,7 +157,7 @@ def accommodation(design: Design) -> pd.DataFrame:
         "slang",
     ]
     measures = pd.concat(parts, axis="columns")[chosen]
-    keys = design.pseudonyms.loc[rows.index].drop(columns="topic", errors="ignore")
+    keys = run.pseudonyms.loc[rows.index].drop(columns="topic", errors="ignore")
     keys = keys.assign(label=rows[target], other=rows[counterpart(target)])
     pairs = (measures / measures.std().replace(0, 1)).groupby([keys[name] for name in keys])
     return pairs.mean().round(4).assign(messages=pairs.size()).reset_index()

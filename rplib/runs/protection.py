@@ -8,10 +8,11 @@ import pandas as pd
 from scipy.special import expit
 
 from rplib import protocols, rewriting
+from rplib.corpora import USER_TABLE
 from rplib.models.profiler import Profiler
 from rplib.models.verifiers import METHODS, Verifier
-from rplib.runs.experiment import Design
-from rplib.runs.spec import OWN, RunSpec
+from rplib.runs.run import Run
+from rplib.runs.spec import RunSpec
 
 #: How much text is rewritten, in characters. Models that generate are a hundred times slower.
 BUDGET, GENERATED, JUDGED = 1_800_000, 30_000, 7_000
@@ -25,38 +26,38 @@ EXAMPLES = [
 _trained: dict[tuple[RunSpec, str], Profiler] = {}
 
 
-def protection(design: Design) -> pd.DataFrame:
+def protection(run: Run) -> pd.DataFrame:
     """Rewrite one half of the people's messages against a model of the other half, and attack.
 
     Each attacker has two columns: its probability of the first class before rewriting, and after.
     """
-    spec, target = design.spec, design.targets[0]
-    split = _halves(design)
+    spec, target = run.spec, run.targets[0]
+    split = _halves(run)
     plain = replace(spec, kind="predictions", setting=None)
     attackers = {
-        name: _fitted(replace(plain, model=model), design, split)
+        name: _fitted(replace(plain, model=model), run, split)
         for name, model in (("targeted", spec.model), ("different", "characters"))
     }
-    rows = design.messages.iloc[split.test].sample(frac=1, random_state=spec.seed)
+    rows = run.messages.iloc[split.test].sample(frac=1, random_state=spec.seed)
     budget = GENERATED if spec.setting in ("paraphrase", "translate") else BUDGET
     rows = rows[rows["text"].str.len().cumsum() <= budget].sort_index()
     after = _rewritten(rows["text"], rewriting.lean_of(attackers["targeted"]), spec)
 
     first = rows[target].min()
-    table = design.pseudonyms.loc[rows.index].drop(columns="topic", errors="ignore")
+    table = run.pseudonyms.loc[rows.index].drop(columns="topic", errors="ignore")
     for when, texts in ("before", rows["text"]), ("after", after):
         for name, model in attackers.items():
             table[f"{name}_{when}"] = model.profile(texts)[target][first].to_numpy()
-        again = Design(plain, OWN, rows.assign(text=texts)).cross_fit()[0].set_index("message")
+        again = Run(plain, USER_TABLE, rows.assign(text=texts)).cross_fit()[0].set_index("message")
         table[f"retrained_{when}"] = again[f"p_{first}"]
     table = table.join(again.filter(["fold", "label", "other"])).round(3)
     return table.join(_judged(rows["text"], after)).reset_index(names="message")
 
 
-def examples(design: Design) -> pd.DataFrame:
+def examples(run: Run) -> pd.DataFrame:
     """Rewrite some sentences that were written for this book, by every method."""
-    spec, target = design.spec, design.targets[0]
-    model = _fitted(replace(spec, kind="predictions"), design, _halves(design))
+    spec, target = run.spec, run.targets[0]
+    model = _fitted(replace(spec, kind="predictions"), run, _halves(run))
     tables = []
     for method in rewriting.METHODS:
         after = rewriting.rewrite(EXAMPLES, rewriting.lean_of(model), method, seed=spec.seed)
@@ -66,31 +67,31 @@ def examples(design: Design) -> pd.DataFrame:
     return pd.concat(tables, ignore_index=True)
 
 
-def verification(design: Design) -> pd.DataFrame:
+def verification(run: Run) -> pd.DataFrame:
     """Answer each test problem by each method. A problem too close to call has no answer."""
-    train, test = _problems(design)
+    train, test = _problems(run)
     tables = []
     for method in METHODS:
-        verifier = Verifier(method, design.spec.seed).fit(train)
+        verifier = Verifier(method, run.spec.seed).fit(train)
         odds = verifier.log_odds(test)
         answer = odds.gt(0).map({True: "y", False: "n"}).where(odds.abs() >= verifier.doubt_)
         columns = {"predicted": answer, "p_y": expit(odds).round(4), "p_n": expit(-odds).round(4)}
-        tables.append(_about(design, test).assign(method=method, **columns))
+        tables.append(_about(run, test).assign(method=method, **columns))
     return pd.concat(tables, ignore_index=True)
 
 
-def evasion(design: Design) -> pd.DataFrame:
+def evasion(run: Run) -> pd.DataFrame:
     """Rewrite up to 40 excerpts that the similarity method rightly ties to an author."""
     train, test = (
         each.assign(
             text=each["text"].where(each["document"] == "known", each["text"].str[:_EXCERPT])
         )
-        for each in _problems(design)
+        for each in _problems(run)
     )
-    verifiers = {method: Verifier(method, design.spec.seed).fit(train) for method in METHODS}
+    verifiers = {method: Verifier(method, run.spec.seed).fit(train) for method in METHODS}
     odds = verifiers["similarity"].log_odds(test)
     same = test.groupby("author")["author_same"].first() == "y"
-    drawn = odds[same & (odds > 0)].sample(frac=1, random_state=design.spec.seed).head(_EVADERS)
+    drawn = odds[same & (odds > 0)].sample(frac=1, random_state=run.spec.seed).head(_EVADERS)
     caught = test[test["author"].isin(drawn.index)]
     spread = verifiers["similarity"].log_odds(train).std()
 
@@ -103,8 +104,8 @@ def evasion(design: Design) -> pd.DataFrame:
     for _, rows in caught.groupby("author"):
         questioned = rows["document"] == "unknown"
         against = partial(lean, rows.loc[~questioned, "text"].tolist())
-        hidden.update(_rewritten(rows.loc[questioned, "text"], against, design.spec).rename("text"))
-    table = _about(design, caught)
+        hidden.update(_rewritten(rows.loc[questioned, "text"], against, run.spec).rename("text"))
+    table = _about(run, caught)
     for method, verifier in verifiers.items():
         for when, problems in ("before", caught), ("after", hidden):
             table[f"{method}_{when}"] = expit(verifier.log_odds(problems)).round(4)
@@ -112,15 +113,15 @@ def evasion(design: Design) -> pd.DataFrame:
     return table.join(_judged(old, new)).reset_index(drop=True)
 
 
-def _halves(design: Design) -> protocols.Split:
-    halves = replace(design.protocol, folds=2)
-    return protocols.split(design.messages, design.targets[0], halves, design.spec.seed)[0]
+def _halves(run: Run) -> protocols.Split:
+    halves = replace(run.protocol, folds=2)
+    return protocols.split(run.messages, run.targets[0], halves, run.spec.seed)[0]
 
 
-def _fitted(spec: RunSpec, design: Design, split: protocols.Split) -> Profiler:
-    key = (spec, design.table.attrs["digest"])
+def _fitted(spec: RunSpec, run: Run, split: protocols.Split) -> Profiler:
+    key = (spec, run.table.attrs["digest"])
     if key not in _trained:
-        _trained[key] = Design(spec, design.corpus, design.table).fit(split)[0]
+        _trained[key] = Run(spec, run.corpus, run.table).fit(split)[0]
     return _trained[key]
 
 
@@ -139,13 +140,13 @@ def _judged(before: pd.Series, after: pd.Series) -> pd.DataFrame:
     return changed.to_frame().join(judge(drawn, after[drawn.index]) if len(drawn) else [])
 
 
-def _problems(design: Design) -> tuple[pd.DataFrame, pd.DataFrame]:
+def _problems(run: Run) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Return the test problems, and the training problems that have no text in common with them."""
-    train, test = (design.messages[design.messages["part"] == part] for part in ("train", "test"))
+    train, test = (run.messages[run.messages["part"] == part] for part in ("train", "test"))
     tainted = train.loc[train["text"].isin(test["text"].tolist()), "author"]
     return train[~train["author"].isin(tainted.tolist())], test
 
 
-def _about(design: Design, problems: pd.DataFrame) -> pd.DataFrame:
-    table = design.pseudonyms.loc[problems.index].assign(label=problems["author_same"])
+def _about(run: Run, problems: pd.DataFrame) -> pd.DataFrame:
+    table = run.pseudonyms.loc[problems.index].assign(label=problems["author_same"])
     return table.groupby(problems["author"].rename("problem")).first()

@@ -4,7 +4,7 @@ import hashlib
 import json
 import os
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -43,6 +43,11 @@ class Record:
         """The run that was made."""
         return RunSpec(**self.manifest["spec"])
 
+    @property
+    def digests(self) -> dict[str, str]:
+        """The version of each corpus that the run read."""
+        return dict(self.manifest["digests"])
+
     @cached_property
     def table(self) -> pd.DataFrame:
         """The record's Parquet file."""
@@ -56,6 +61,11 @@ class Record:
         """The attributes that were predicted, in the order of the spec."""
         names = self.table["attribute"].unique() if "attribute" in self.table else None
         return [self.spec.target] if names is None else sorted(names, key=self.spec.target.find)
+
+    @property
+    def has_one_set_of_classes(self) -> bool:
+        """Whether one attribute was predicted, and it is not a number."""
+        return "label" in self.table and "attribute" not in self.table
 
     def predictions(self, part: str = "test", attribute: str | None = None) -> pd.DataFrame:
         """Return one row for each ``"test"`` or ``"validation"`` message.
@@ -96,26 +106,23 @@ class Store:
         name = record_name(spec, digests)
         return next((Record(f / name) for f in self.folders if (f / name).is_dir()), None)
 
-    def select(self, specs: Iterable[RunSpec]) -> dict[RunSpec, Record]:
-        """Return the records that exist, all on one version of each corpus.
-
-        That is the version at hand or, failing one, the version with the most records.
-        """
-        by_key = defaultdict(list)
+    def every_version(self, specs: Iterable[RunSpec]) -> dict[RunSpec, list[Record]]:
+        """Return each spec's records, one for each version of its corpora that it was run on."""
+        by_key: dict[str, dict[str, Record]] = defaultdict(dict)
         for folder in self.folders:
             for path in sorted(folder.glob("[!.]*")):
-                by_key[path.name.rpartition("-")[0]].append(Record(path))
-        candidates = {spec: by_key[spec.key] for spec in specs}
-        votes = Counter(
-            version
-            for records in candidates.values()
-            for record in records
-            for version in record.manifest["digests"].items()
-        )
-        digests = dict(version for version, _ in reversed(votes.most_common()))
-        digests = {name: corpora.digest_at_hand(name) or other for name, other in digests.items()}
-        found = {spec: self.find(spec, digests) for spec in candidates if candidates[spec]}
-        return {spec: record for spec, record in found.items() if record}
+                by_key[path.name.rpartition("-")[0]].setdefault(path.name, Record(path))
+        return {spec: list(by_key[spec.key].values()) for spec in specs}
+
+    def select(
+        self, specs: Iterable[RunSpec], digests: Mapping[str, str] | None = None
+    ) -> dict[RunSpec, Record]:
+        """Return the records that exist, all on one version of each corpus.
+
+        That is the one in ``digests``, or else the one that :func:`main_versions` chooses.
+        """
+        records = self.every_version(specs)
+        return on_versions(records, main_versions(records) | dict(digests or {}))
 
     def save(
         self, spec: RunSpec, digests: dict[str, str], table: pd.DataFrame, facts: dict[str, Any]
@@ -147,6 +154,36 @@ class Store:
             if not folder.is_dir():
                 raise
         return Record(folder)
+
+
+def main_versions(records: Mapping[RunSpec, list[Record]]) -> dict[str, str]:
+    """Choose the digest of each corpus that has the most records. The book's own wins a tie.
+
+    Which copy of a corpus is at hand does not matter, so downloading one changes no book.
+    """
+    everyone = [record for versions in records.values() for record in versions]
+    votes = Counter(version for record in everyone for version in record.digests.items())
+    committed = {path.name for path in (SOURCE / "results").glob("*")}
+    ours = {
+        v for record in everyone if record.folder.name in committed for v in record.digests.items()
+    }
+    # Of the versions of one corpus, the last in this order stays in the dictionary.
+    chosen = dict(sorted(votes, key=lambda version: (votes[version], version in ours, version)))
+    for name in filter(corpora.is_simulated, chosen):
+        chosen[name] = corpora.load(name).attrs["digest"]
+    return chosen
+
+
+def on_versions(
+    records: Mapping[RunSpec, list[Record]], digests: Mapping[str, str]
+) -> dict[RunSpec, Record]:
+    """Keep the records that were made on these versions of their corpora."""
+    return {
+        spec: record
+        for spec, versions in records.items()
+        for record in versions
+        if record.digests.items() <= digests.items()
+    }
 
 
 def record_name(spec: RunSpec, digests: dict[str, str]) -> str:

@@ -2,12 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any
 
-from rplib.corpora import CORPORA, population
+from rplib.corpora import CORPORA, is_simulated, population
 from rplib.models import NAMES
-from rplib.runs.records import Record, Store
+from rplib.runs.records import Record, Store, main_versions, on_versions
 from rplib.runs.settings import SETTINGS
 from rplib.runs.spec import RunSpec
 
@@ -35,12 +35,20 @@ class Results:
 
     specs: tuple[RunSpec, ...]
     found: Mapping[RunSpec, Record]
+    versions: Mapping[RunSpec, list[Record]] = field(default_factory=dict)
 
     @classmethod
     def load(cls, specs: Iterable[RunSpec], store: Store) -> "Results":
-        """Look the specs up."""
+        """Look the specs up. Each corpus is taken in the version that has the most records."""
         specs = tuple(specs)
-        return cls(specs, store.select(specs))
+        versions = store.every_version(specs)
+        return cls(specs, on_versions(versions, main_versions(versions)), versions)
+
+    @classmethod
+    def of(cls, *records: Record) -> "Results":
+        """Gather some records."""
+        found = {record.spec: record for record in records}
+        return cls(tuple(found), found)
 
     @property
     def records(self) -> list[Record]:
@@ -51,6 +59,17 @@ class Results:
     def missing(self) -> list[RunSpec]:
         """The specs that have none."""
         return [spec for spec in self.specs if spec not in self.found]
+
+    def other_versions(self) -> dict[tuple[tuple[str, str], ...], "Results"]:
+        """Return the records made on other versions of corpora, by those names and digests."""
+        main = main_versions(self.versions).items()
+        others: dict[tuple[tuple[str, str], ...], list[Record]] = defaultdict(list)
+        for spec in self.specs:
+            for record in self.versions.get(spec, []):
+                differing = tuple(sorted(record.digests.items() - main))
+                if differing and not any(is_simulated(name) for name, _ in differing):
+                    others[differing].append(record)
+        return {key: Results.of(*records) for key, records in others.items()}
 
     def where(self, **wanted: Any) -> "Results":
         """Keep the specs whose fields have these values. A list allows several, and ``...`` any.
@@ -65,7 +84,7 @@ class Results:
                 for name, value in (_ORDINARY | wanted).items()
             )
 
-        return Results(tuple(filter(fits, self.specs)), self.found)
+        return replace(self, specs=tuple(filter(fits, self.specs)))
 
     @property
     def core(self) -> "Results":
@@ -73,11 +92,11 @@ class Results:
         described = self.where(kind="statistics").values("corpus")
         corpora = {population(name) for name in described}
         kept = (s for s in self.specs if s.corpus in corpora and not s.model.endswith(":fast"))
-        return Results(tuple(kept), self.found)
+        return replace(self, specs=tuple(kept))
 
-    def values(self, field: str) -> list[Any]:
+    def values(self, name: str) -> list[Any]:
         """Return the values that a field takes, in the book's order."""
-        return [key[0] for key in self.grouped([field])]
+        return [key[0] for key in self.grouped([name])]
 
     def grouped(self, fields: Iterable[str]) -> dict[tuple[Any, ...], "Results"]:
         """Divide the specs by the values of some fields."""
@@ -85,4 +104,4 @@ class Results:
         for spec in self.specs:
             groups[tuple(getattr(spec, name) for name in fields)].append(spec)
         keys = sorted(groups, key=lambda key: [rank(value) for value in key])
-        return {key: Results(tuple(groups[key]), self.found) for key in keys}
+        return {key: replace(self, specs=tuple(groups[key])) for key in keys}

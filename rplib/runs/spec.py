@@ -8,14 +8,11 @@ from pathlib import Path
 from typing import Any, Self
 
 from rplib import corpora, models
-from rplib.errors import InputError, unknown
+from rplib.errors import check_seed, unknown
 from rplib.protocols import PROTOCOLS
 
 # A kind of record starts at revision 1. Raise it here when the code changes what it holds.
 _REVISIONS: dict[str, int] = {}
-#: The name of any user's table, which its digest tells from the rest. Its records are one revision
-#: ahead, for a change in how numbers and unspaced scripts are read that no built-in run felt.
-OWN = "table"
 
 
 @dataclass(frozen=True)
@@ -56,8 +53,7 @@ class RunSpec:
         if self.train_seed is None:
             object.__setattr__(self, "train_seed", self.seed)
         for seed in self.seed, self.train_seed:
-            if not isinstance(seed, int) or not 0 <= seed < 2**32:
-                raise InputError(f"A seed is a whole number from 0 to {2**32 - 1}, not {seed!r}.")
+            check_seed(seed)
         object.__setattr__(
             self, "hyperparameters", tuple(sorted(dict(self.hyperparameters).items()))
         )
@@ -98,7 +94,8 @@ class RunSpec:
             # Unlike a name on the Hub, a folder is often refilled with other weights.
             model["modified"] = max(path.stat().st_mtime for path in [folder, *folder.iterdir()])
         return {
-            "revision": _REVISIONS.get(self.kind, 1) + (self.corpus == OWN),
+            # Users' tables are a revision ahead, for changes that no built-in corpus felt.
+            "revision": _REVISIONS.get(self.kind, 1) + (self.corpus == corpora.USER_TABLE),
             "model": model,
             "protocol": asdict(PROTOCOLS[self.protocol]),
             "corpora": {name: [card.chunk, *card.shares] for name, card in cards.items()},

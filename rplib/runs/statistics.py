@@ -5,32 +5,32 @@ import pandas as pd
 
 from rplib.corpora.summary import summarise
 from rplib.corpora.table import attributes, counterpart, role_of
-from rplib.runs.experiment import Design
+from rplib.runs.run import Run
 
 #: Phrases by which most speakers, at the time these corpora were made, gave their own gender away.
 SELF_DESCRIPTIONS = {"my husband": "female", "my wife": "male"}
 
 
-def statistics(design: Design) -> pd.DataFrame:
+def statistics(run: Run) -> pd.DataFrame:
     """Return rows of ``section``, ``name`` and ``value``."""
-    table, target, sample = design.table, design.targets[0], design.messages
+    table, target, sample = run.table, run.targets[0], run.messages
     role, other = role_of(target), counterpart(target)
     summary = summarise(table)
     sections = {
         "corpus": {name: n for name, n in summary.items() if isinstance(n, int | float)},
         "sample": {
-            "chunks": len(design.chunks),
+            "chunks": len(run.chunks),
             "messages": len(sample),
             "mean_characters": sample["text"].str.len().mean(),
         },
         **{f"messages by {name}": counts for name, counts in summary["attributes"].items()},
         **{f"people by {name}": counts for name, counts in summary["people"].items()},
     }
-    parts = vars(design.splits[0])
+    parts = vars(run.splits[0])
     sections["split messages"] = {part: len(rows) for part, rows in parts.items()}
     sections["split people"] = {p: sample[role].iloc[rows].nunique() for p, rows in parts.items()}
     if other in table:
-        cells = design.chunks[other] + " to " + design.chunks[target]
+        cells = run.chunks[other] + " to " + run.chunks[target]
         sections["cells"] = cells.value_counts().sort_index().to_dict()
     half_octaves = np.floor(2 * np.log2(sample["text"].str.len()))
     sections["lengths"] = (2 ** (half_octaves / 2)).value_counts().sort_index().to_dict()

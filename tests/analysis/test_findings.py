@@ -13,9 +13,9 @@ from rplib.analysis.gaps import gap, gaps, holm, matched_threshold
 from rplib.analysis.metrics import metrics
 from rplib.analysis.planted import recovered
 from rplib.corpora.simulated import Simulation
-from rplib.runs.experiment import Design
 from rplib.runs.records import Store
 from rplib.runs.results import Results
+from rplib.runs.run import Run
 from rplib.runs.spec import RunSpec
 
 FACTS = {"cpu": "test", "scoring_seconds": 0}
@@ -55,8 +55,8 @@ def run(corpus="mdc", model="bert", **fields):
 
 
 def cross_fitted(simulation):
-    design = Design(RunSpec("simulated"), "simulated", simulation.table())
-    return design.cross_fit()[0]
+    run = Run(RunSpec("simulated"), "simulated", simulation.table())
+    return run.cross_fit()[0]
 
 
 def test_scores_average_seeds_and_keep_what_is_not_run():

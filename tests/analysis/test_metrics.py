@@ -141,7 +141,9 @@ def test_by_person_averages_probabilities_and_does_not_count_votes():
     assert people["predicted"].tolist() == ["a", "b"]
 
 
-def test_intervals_cover_the_truth_93_to_97_percent_of_the_time():
-    covered = coverage.coverage(repeats=1500, rivals=False)
-    assert len(covered) == 3
-    assert covered["coverage"].between(0.93, 0.97).all(), covered
+@pytest.mark.parametrize("design", coverage.DESIGNS)
+def test_intervals_cover_the_truth_93_to_97_percent_of_the_time(design):
+    rng = np.random.default_rng(0)
+    drawn = (metrics(coverage.simulate(design, rng))["balanced_accuracy"] for _ in range(1500))
+    bounds = pd.DataFrame(each.as_dict() for each in drawn)
+    assert 0.93 <= bounds.eval("low <= @coverage.TRUTH <= high").mean() <= 0.97

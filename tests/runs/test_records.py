@@ -20,11 +20,11 @@ from rplib.corpora.simulated import Simulation
 from rplib.files import SOURCE
 from rplib.runs import execute as executing
 from rplib.runs.execute import execute
-from rplib.runs.experiment import Design
 from rplib.runs.forecast import forecast
 from rplib.runs.profiles import profile
 from rplib.runs.records import Record, Store
 from rplib.runs.results import Results
+from rplib.runs.run import Run
 from rplib.runs.spec import RunSpec
 
 SPEC = RunSpec("simulated", protocol="published")
@@ -51,7 +51,7 @@ def worker(specs, results, **options):
 
 def test_a_record_is_found_and_not_made_again(monkeypatch):
     first = make(SPEC)
-    monkeypatch.setattr(executing, "Design", None)
+    monkeypatch.setattr(executing, "Run", None)
     assert make(SPEC) == first == Store.open().select([SPEC, replace(SPEC, seed=1)])
     assert first[SPEC].spec == SPEC
 
@@ -87,14 +87,36 @@ def test_the_training_seed_changes_the_model_but_not_the_split():
     assert not first["p_female"].equals(second["p_female"])
 
 
-def test_versions_of_a_corpus_are_never_mixed(monkeypatch):
+def test_a_book_keeps_to_the_version_with_most_records_and_lists_the_others_apart():
     specs = [RunSpec("tic", seed=seed, model="chance") for seed in range(3)]
-    versions = [corpora.load(Simulation(seed=seed).table()) for seed in (0, 1)]
-    make(*specs[:2], tables={"tic": versions[0]})
-    make(specs[2], tables={"tic": versions[1]})
-    assert list(Store.open().select(specs)) == specs[:2]
-    monkeypatch.setattr(corpora, "digest_at_hand", lambda _: versions[1].attrs["digest"])
-    assert list(Store.open().select(specs)) == specs[2:]
+    usual, other = (corpora.load(Simulation(seed=seed).table()) for seed in (0, 1))
+    make(*specs[:2], tables={"tic": usual})
+    beside = make(specs[2], tables={"tic": other})
+    results = Results.load(specs, Store.open())
+    assert results.missing == specs[2:]
+    [(versions, runs)] = results.other_versions().items()
+    assert (versions, runs.found) == ((("tic", other.attrs["digest"]),), beside)
+    assert Store.open().select(specs, {"tic": other.attrs["digest"]}) == beside
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_another_copy_of_a_corpus_never_displaces_the_books_records(tmp_path, monkeypatch, seed):
+    spec = RunSpec("mdc", model="chance", protocol="published")
+    theirs = corpora.load(Simulation(seed=seed).table())
+    monkeypatch.setattr(corpora, "digest_at_hand", lambda _: theirs.attrs["digest"])
+    monkeypatch.setattr(corpora, "load", lambda *_: theirs)
+    store = Store((tmp_path / "results", SOURCE / "results"))
+    monkeypatch.setattr(Store, "open", lambda committed=False: store)
+    assert rplib.evaluate("mdc", model="chance", protocol="published")["test_people"] < 50
+    results = Results.load([spec], store)
+    assert results.found == COMMITTED.select([spec]) != {}
+    assert len(results.other_versions()) == 1
+
+
+def test_records_of_an_earlier_simulation_do_not_count():
+    make(SPEC, tables={"simulated": corpora.load(Simulation(seed=9).table())})
+    results = Results.load([SPEC], Store.open())
+    assert (results.missing, results.other_versions()) == ([SPEC], {})
 
 
 def test_records_merge_by_copying(tmp_path):
@@ -210,9 +232,9 @@ def test_the_forecast_scales_steady_steps_and_not_the_start(monkeypatch):
     monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
     monkeypatch.setattr("rplib.models.training._step", step)
     monkeypatch.setattr("rplib.models.training.time", Mock(monotonic=lambda: sum(steps)))
-    design = Design(TINY, "simulated", corpora.load("simulated"))
+    run = Run(TINY, "simulated", corpora.load("simulated"))
     epochs = models.recipe("tiny", dict(TINY.hyperparameters))["epochs"]
-    batches = epochs * len(design.splits[0].train) / 16
+    batches = epochs * len(run.splits[0].train) / 16
     assert forecast([TINY])["minutes"].item() == pytest.approx(10 * batches / 60)
 
 
