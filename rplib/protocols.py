@@ -94,7 +94,7 @@ def chunk(table: pd.DataFrame, limit: int | None) -> pd.DataFrame:
     text = table["text"].reset_index(drop=True)
     long = text.str.len() > limit
     parts = text[long].map(lambda turn: textwrap.wrap(turn, limit, break_on_hyphens=False))
-    pieces = pd.concat([text[~long], parts.explode().astype(text.dtype)])
+    pieces = pd.concat([text[~long], parts.astype(object).explode().astype(text.dtype)])
     pieces = pieces.iloc[np.lexsort((pieces.index, side[pieces.index]))]
 
     # A chunk that starts at a piece ends where the limit is reached or the speaker changes.

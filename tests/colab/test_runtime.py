@@ -22,6 +22,7 @@ pytestmark = pytest.mark.colab
 HERE, BASE = Path(__file__).parent, SOURCE / ".venv/colab"
 PACKAGES = "lib/python3.13/site-packages"
 VERSIONS = dict(re.findall(r"^(\S+)==(\S+)", (HERE / "versions.txt").read_text(), re.M))
+DATA = os.environ.get("RPLIB_DATA", "")
 CHAPTERS = ["formalisation", "preprocessing", "fine_tuning", "transfer", "gender_gaps", "kappa"]
 
 
@@ -83,6 +84,17 @@ def test_a_chapter_runs_and_draws_its_figures(machine, tmp_path, name):
     assert figures
     assert all(each.metadata["image/png"]["alt"] for each in figures)
     assert "Warning" not in "".join(each.get("text", "") for each in outputs(done))
+
+
+def test_corpora_splits_and_records_pass_their_own_tests_there(machine, tmp_path, monkeypatch):
+    monkeypatch.delenv("PIP_NO_INDEX")
+    python = [machine / "env/bin/python", "-m"]
+    subprocess.run(
+        [*python, "pip", "install", "--target", tmp_path / "lib", "hypothesis"], check=True
+    )
+    environment = os.environ | {"PYTHONPATH": str(tmp_path / "lib"), "RPLIB_DATA": DATA}
+    tests = ["tests/corpora", "tests/test_protocols.py", "tests/runs/test_records.py"]
+    subprocess.run([*python, "pytest", "-q", *tests], cwd=SOURCE, env=environment, check=True)
 
 
 def test_a_report_builds(machine, tmp_path):
