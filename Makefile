@@ -4,7 +4,7 @@ BIN := .venv/bin
 TAGGERS := en_core_web_sm es_core_news_md it_core_news_md nl_core_news_md
 LEXICONS := wordnet omw-1.4 sentiwordnet
 
-.PHONY: book lab wheel language test test-books test-colab notebooks
+.PHONY: book lab wheel language test test-books test-colab golden notebooks
 
 book: .venv/installed
 	$(BIN)/rplib book
@@ -28,6 +28,9 @@ test-books: .venv/installed .venv/language
 
 test-colab: .venv/installed .venv/colab/installed
 	$(BIN)/pytest -m colab --durations=5
+
+golden: .venv/installed .venv/language
+	RPLIB_GOLDEN=1 $(BIN)/pytest tests/golden/test_golden.py -m ""
 
 notebooks: .venv/installed
 	$(BIN)/python -c "import rplib.builder; rplib.builder.refresh()"

@@ -1,3 +1,4 @@
+import json
 import os
 import pickle
 import subprocess
@@ -14,6 +15,10 @@ from rplib import InputError
 from rplib.corpora.simulated import Simulation
 from rplib.models import saving
 
+FIXTURES = Path(__file__).parents[1] / "fixtures/format-1"
+#: What version 0.3.0, which wrote those files, answered with them.
+STORED = json.loads((FIXTURES / "answers.json").read_text())
+DOWNLOADING = ("ours.rplib", "minilm-probe.rplib")
 TABLE = Simulation(0.8, people=20, conversations=30, turns=4).table()
 
 
@@ -45,6 +50,21 @@ def test_files_in_format_1_still_open(name):
     model = Path(__file__).parents[1] / f"fixtures/{name}-1.rplib"
     answers = rplib.predict(model, pd.DataFrame({"text": ["amber olive", "indigo violet"]}))
     assert answers["by_message"]["predicted_recipient_gender"].tolist() == ["female", "male"]
+
+
+@pytest.mark.parametrize(
+    "file",
+    [
+        pytest.param(n, marks=[pytest.mark.hub] if n in DOWNLOADING else [])
+        for n in STORED["answers"]
+    ],
+)
+def test_each_family_in_format_1_answers_as_it_did(file, monkeypatch):
+    monkeypatch.setenv("RPLIB_PRECISION", "float32")
+    answers = saving.load(FIXTURES / file).profile(STORED["texts"])
+    assert list(answers) == list(STORED["answers"][file])
+    for name, expected in STORED["answers"][file].items():
+        assert answers[name].to_numpy().ravel().tolist() == pytest.approx(expected, abs=1e-3)
 
 
 def test_a_file_that_names_other_code_is_refused(tmp_path):
