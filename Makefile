@@ -33,7 +33,7 @@ golden: .venv/installed .venv/language
 	RPLIB_GOLDEN=1 $(BIN)/pytest tests/golden/test_golden.py -m ""
 
 notebooks: .venv/installed
-	$(BIN)/python -c "import rplib.builder; rplib.builder.refresh()"
+	$(BIN)/python -c "from rplib.publishing import builder; builder.refresh()"
 
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv

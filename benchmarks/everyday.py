@@ -23,7 +23,7 @@ from rplib import corpora, models, protocols
 from rplib.analysis.metrics import bootstrap
 from rplib.corpora.archives import Archive
 from rplib.corpora.swda import MARKUP
-from rplib.models import hardware
+from rplib.models.trainer import hardware
 
 DRAWS, PREDICTIONS = 2000, 50_000
 
@@ -48,7 +48,7 @@ def pipeline_scoring(texts: list[str], dtype: torch.dtype) -> float:
     """Time the same encoder in a pipeline, at the best of several batch sizes."""
     transformers.logging.set_verbosity_error()
     pipeline = transformers.pipeline(
-        "text-classification", models.ENCODERS["minilm"][1], dtype=dtype
+        "text-classification", models.ENCODERS["minilm"].checkpoint, dtype=dtype
     )
     run = partial(pipeline, truncation=True)
     best = min((1, 4, 16, 64), key=lambda n: seconds(partial(run, texts[:128], batch_size=n), 2))

@@ -20,8 +20,9 @@ import transformers
 
 from benchmarks import harness
 from benchmarks.trainer import stock_trainer
-from rplib.models import ENCODERS, checkpoints, hardware, training
-from rplib.models.network import Network, Tokens
+from rplib.models import ENCODERS
+from rplib.models.trainer import checkpoints, hardware, training
+from rplib.models.trainer.network import Network, Tokens
 
 BATCH = 16
 STEPS = {"mdc": 12, "swda": 2}
@@ -123,7 +124,7 @@ def measure(quick: bool, models: list[str], compiled: list[str]) -> dict[str, An
         texts = run.messages["text"].iloc[run.splits[0].train].tolist()
         for model in models[:1] if quick else models:
             print(f"Timing {model} on {corpus}", file=sys.stderr)
-            checkpoint = ENCODERS[model][1]
+            checkpoint = ENCODERS[model].checkpoint
             tokens = checkpoints.load(checkpoint, 512).tokenise(texts)
             lengths = np.array([len(each) for each in tokens])
             count = steps // 2 if quick else steps * (3 if model == "minilm" else 1)

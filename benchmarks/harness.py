@@ -13,7 +13,7 @@ import pandas as pd
 
 from rplib import corpora
 from rplib.errors import InputError
-from rplib.models import hardware
+from rplib.models.trainer import hardware
 from rplib.runs.execute import environment
 from rplib.runs.run import Run
 from rplib.runs.spec import RunSpec
@@ -23,7 +23,7 @@ TARGET = "recipient_gender"
 
 def run(corpus: str) -> Run:
     """Return a corpus under the published protocol."""
-    return Run(RunSpec(corpus, protocol="published"), corpus, corpora.load(corpus))
+    return Run(RunSpec(corpus, protocol="published"), corpora.load(corpus))
 
 
 def isolated(function: Callable[..., Any], *arguments: Any) -> Any:

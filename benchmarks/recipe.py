@@ -13,8 +13,8 @@ from benchmarks import harness
 from benchmarks.trainer import stock_trainer
 from rplib import models
 from rplib.analysis.metrics import metrics
-from rplib.models import checkpoints
 from rplib.models.profiler import Profiler, Values
+from rplib.models.trainer import checkpoints
 
 
 def ours(model: str, corpus: str) -> tuple[float, pd.DataFrame]:
@@ -47,7 +47,7 @@ class Stock(Profiler):
 def rival(model: str, corpus: str) -> tuple[float, pd.DataFrame]:
     """Load, tokenise and train with the paper's recipe."""
     run, began = harness.run(corpus), time.perf_counter()
-    fitted = Stock(models.ENCODERS[model][1], run.messages.iloc[run.splits[0].train])
+    fitted = Stock(models.ENCODERS[model].checkpoint, run.messages.iloc[run.splits[0].train])
     return time.perf_counter() - began, run.transfer(fitted)
 
 

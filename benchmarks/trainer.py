@@ -8,7 +8,7 @@ import torch
 import transformers
 from transformers import Trainer
 
-from rplib.models import hardware
+from rplib.models.trainer import hardware
 
 
 def stock_trainer(

@@ -1,9 +1,11 @@
 """Recipient profiling: what a message reveals about the person it is sent to."""
 
-from rplib import pan
+from rplib import extensions, pan
 from rplib.commands.applying import explain, predict, protect, train
 from rplib.commands.studying import book, describe, evaluate, run, study
 from rplib.errors import InputError
+
+extensions.register()
 
 __all__ = [
     "InputError",

@@ -1,145 +1,201 @@
-"""Arguments in, one library call, a table or JSON out."""
+"""The command line. Arguments, defaults and help all come from the public calls themselves."""
 
-import argparse
 import errno
+import inspect
 import json
 import logging
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import redirect_stdout, suppress
-from operator import attrgetter
 from typing import Any
 
+import click
+from docstring_parser import numpydoc
+
 import rplib
-from rplib.commands.printing import printed
+from rplib.commands.marked import Explanation, Protection, printable
+from rplib.commands.results import Progress
+from rplib.errors import InputError
 
 
-def setting(text: str) -> tuple[str, Any]:
-    """Parse ``NAME=VALUE``. On a ValueError argparse reports an invalid setting."""
-    name, value = column(text)
-    with suppress(ValueError):
-        return name, json.loads(value.lower())
-    return name, value
+def _profiles() -> Iterable[str]:
+    from rplib.runs.profiles import PROFILES
+
+    return PROFILES
 
 
-def column(text: str) -> tuple[str, str]:
-    """Parse ``OURS=YOURS``."""
-    ours, theirs = text.split("=", 1)
-    return ours, theirs
+def _methods() -> Iterable[str]:
+    from rplib.rewriting.methods import METHODS
+
+    return METHODS
 
 
-def _repeatable(dest: str, metavar: str, summary: str, **options: Any) -> dict[str, Any]:
-    return {"action": "append", "dest": dest, "metavar": metavar, "help": summary, **options}
-
-
-_ARGUMENTS: dict[str, dict[str, Any]] = {
-    "corpus": {"help": "swda, mdc, pdnc, simulated, ..., a message table or a ConvoKit folder"},
-    "model": {"help": "a file that `rplib train` or `rplib pan train` saved"},
-    "file": {"help": "a message table"},
-    "text": {"help": "a message, in quotes"},
-    "source": {"help": "a folder or zip with one XML file an author"},
-    "truth": {"help": "truth.txt, or a folder or zip that holds it"},
-    "answers": {"help": "a folder or zip of answers"},
-    "--profile": {"help": "smoke, default or paper (default: default)"},
-    "--dry-run": {"action": "store_true", "help": "only list what is missing"},
-    "--json": {"action": "store_true", "help": "print one JSON object"},
-    "--target": {"help": "the attribute, such as recipient_gender or author_age"},
-    "--model": {"help": "tfidf (default), minilm, bert:probe, owner/model, ..."},
-    "--model+": _repeatable("models", "MODEL", "a further model, such as minilm:probe"),
-    "--system": {"help": "ours (default), ours:plain, content-words, forest, ngram-topics or caps"},
-    "--protocol": {"help": "strict (default) or published"},
-    "--seed": {"type": int, "help": "of every random choice (default: 0)"},
-    "--set": _repeatable("set", "NAME=VALUE", "change a hyperparameter", type=setting),
-    "--column": _repeatable("columns", "OURS=YOURS", "map a column, as in text=body", type=column),
-    "--method": {
-        "help": "ours (default), thorough, identifiers, synonyms, errors, punctuation, paraphrase, "
-        "translate or random"
-    },
-    "--similarity": {"type": float, "help": "the least that ours keeps (default: 0.85)"},
-    "--using": {"metavar": "NAME", "help": "the model that paraphrases, or OUT,BACK to translate"},
+#: The parameters with a closed set of values. It is imported only for a command's own help.
+_CHOICES = {"profile": _profiles, "method": _methods}
+#: The parameters that gather a repeated option: its name, its form, and an example.
+_REPEATED = {
+    "columns": ("--column", "OURS=YOURS", "Map a column, as in text=body."),
+    "hyperparameters": ("--set", "NAME=VALUE", "Change a hyperparameter, as in epochs=2."),
+    "models": ("--model", "MODEL", "Train a further model, such as minilm:probe."),
 }
-#: Each command's summary, its arguments, and what ``--out`` names.
-_COMMANDS = {
-    "book": ("execute the notebooks and build the book", "--profile", "DIR"),
-    "run": ("make the records that a profile lacks; resumes", "--profile --dry-run --json", None),
-    "describe": (
-        "count a corpus's messages, people and attributes",
-        "corpus --column --json",
-        None,
-    ),
-    "evaluate": (
-        "train a model and score it on held-out people",
-        "corpus --target --model --protocol --seed --set --column --json",
-        None,
-    ),
-    "study": ("build a report on any corpus", "corpus --target --model+ --column", "DIR"),
-    "train": (
-        "train a model and save it",
-        "corpus --target --model --seed --set --column",
-        "MODEL",
-    ),
-    "predict": ("profile a table's messages and people", "model file --column", "FILE"),
-    "explain": ("highlight the evidence in one message", "model text --target --json", None),
-    "protect": (
-        "rewrite a table's messages against a model",
-        "model file --method --similarity --using --seed --column --json",
-        "FILE",
-    ),
-    "pan": ("train, predict and score in the formats of PAN 2015", "", None),
-    "pan.train": ("train a system on one language", "source --system --seed --set", "MODEL"),
-    "pan.predict": ("write one answer file an author", "model source", "DIR"),
-    "pan.score": ("score answers as PAN 2015 did", "truth answers --json", None),
-}
+
+
+class Command(click.Command):
+    """A public call as a command. ``says`` words its result, given ``--out``.
+
+    Without ``says`` the result prints itself, or with ``--json`` is written as one object.
+    """
+
+    def __init__(
+        self, call: Callable[..., Any], says: Callable[[Any, str], str] | None = None
+    ) -> None:
+        self.call, self.says = call, says
+        self.signature = inspect.signature(call).parameters
+        doc = numpydoc.parse(inspect.getdoc(call))
+        self.about = {each.arg_name: _plain(each.description) for each in doc.params}
+        parameters = [self._parameter(each) for each in self.signature.values()]
+        if not says:
+            parameters.append(click.Option(["--json"], is_flag=True, help="Print one JSON object."))
+        super().__init__(
+            call.__name__,
+            params=parameters,
+            help=f"{_plain(doc.short_description)}\n\n{_plain(doc.long_description)}",
+            short_help=_plain(doc.short_description),
+        )
+
+    def _parameter(self, parameter: inspect.Parameter) -> click.Parameter:
+        name, default = parameter.name, parameter.default
+        if name in _REPEATED:
+            option, form, about = _REPEATED[name]
+            return click.Option(
+                [option, name], multiple=True, metavar=form, help=f"{about} Repeatable."
+            )
+        option, about = name.replace("_", "-"), self.about[name]
+        if name == "out" and default in (None, parameter.empty):
+            # Python can return what a command has to write somewhere.
+            return click.Option(["--out"], required=True, metavar="PATH", help=about)
+        if default is parameter.empty:
+            return click.Argument([name])
+        flags = f"--{option}/--no-{option}" if default is True else f"--{option}"
+        return click.Option(
+            [flags], default=default, is_flag=type(default) is bool, show_default=True, help=about
+        )
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        """Describe the arguments too, which Click leaves out, and list the choices."""
+        arguments = [str(each.name) for each in self.params if isinstance(each, click.Argument)]
+        if arguments:
+            with formatter.section("Arguments"):
+                formatter.write_dl([(name.upper(), self.about[name]) for name in arguments])
+        for each in self.params:
+            if isinstance(each, click.Option) and each.name in _CHOICES:
+                each.help = f"{self.about[each.name]} One of: {', '.join(_CHOICES[each.name]())}."
+        super().format_options(ctx, formatter)
+
+    def invoke(self, ctx: click.Context) -> int:
+        """Make the call and print its result. Anything else that it prints is progress."""
+        arguments = dict(ctx.params)
+        as_json = arguments.pop("json", False)
+        if "columns" in arguments:
+            arguments["columns"] = _pairs("--column", arguments["columns"])
+        for name, value in _pairs("--set", arguments.pop("hyperparameters", ())).items():
+            if name in self.signature:
+                raise InputError(f"{name} is not a hyperparameter. See --help for its own option.")
+            arguments[name] = _value(value)
+        with redirect_stdout(sys.stderr):
+            result = self.call(**arguments)
+
+        if as_json:
+            print(
+                json.dumps(json.loads(json.dumps(result), parse_constant=lambda _: None), indent=1)
+            )
+        elif isinstance(result, Explanation | Protection):
+            print(result)  # it has made its text safe, and added colours of its own
+        else:
+            print(printable(self.says(result, arguments["out"]) if self.says else result))
+        skipped = result.unavailable if isinstance(result, Progress) else {}
+        for corpus, remedy in skipped.items():
+            print(f"rplib: skipped the runs that need {corpus}. {remedy}", file=sys.stderr)
+        return 1 if skipped else 0
+
+
+def _open(front_page: Any, _out: str) -> str:
+    return f"Open {front_page}"
+
+
+def _saved(profiler: Any, out: str) -> str:
+    return f"Saved {profiler.model} for {', '.join(profiler.heads_)} as {out}"
+
+
+def commands() -> click.Group:
+    """Return all the commands."""
+    pan = [
+        Command(rplib.pan.train, _saved),
+        Command(
+            rplib.pan.predict, lambda answers, out: f"Wrote {len(answers):,} answers into {out}"
+        ),
+        Command(rplib.pan.score),
+    ]
+    group = click.Group(
+        "rplib",
+        [
+            Command(rplib.book, _open),
+            Command(rplib.run),
+            Command(rplib.describe),
+            Command(rplib.evaluate),
+            Command(rplib.study, _open),
+            Command(rplib.train, _saved),
+            Command(
+                rplib.predict, lambda result, _: f"Wrote {' and '.join(map(str, result.files))}"
+            ),
+            Command(rplib.explain),
+            Command(rplib.protect),
+            click.Group("pan", pan, help=rplib.pan.__doc__, short_help=rplib.pan.__doc__),
+        ],
+        help=rplib.__doc__,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    return click.version_option(package_name="rplib", message="%(prog)s %(version)s")(group)
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    """Run one command and return its exit status."""
-    options = vars(_parser().parse_args(argv))
-    command, as_json = options.pop("command"), options.pop("json", False)
-    options = dict(options.pop("set", [])) | options
-    if "columns" in options:
-        options["columns"] = dict(options["columns"])
+    """Run one command and return its exit status. A mistake ends with one message."""
     logging.basicConfig(format="%(message)s")
     logging.getLogger("rplib").setLevel(logging.INFO)
     try:
-        with redirect_stdout(sys.stderr):
-            result = attrgetter(command)(rplib)(**options)
-    except rplib.InputError as error:
-        print(f"rplib: {printed('error', error)}", file=sys.stderr)
+        return int(commands().main(argv, "rplib", standalone_mode=False, windows_expand_args=False))
+    except click.exceptions.NoArgsIsHelpError as error:
+        error.show()
         return 1
+    except click.UsageError as error:
+        command = error.ctx.command_path if error.ctx else "rplib"
+        problem = f"{error.format_message()} See `{command} --help`."
+    except InputError as error:
+        problem = str(error)
     except OSError as error:
         full = error.errno in (errno.ENOSPC, errno.EDQUOT)
         remedy = "Make room on the disk" if full else "Check the path and its permissions"
-        print(f"rplib: {error}. {remedy}, then run again. No record is lost.", file=sys.stderr)
-        return 1
-    except KeyboardInterrupt:
+        problem = f"{error}. {remedy}, then run again. No record is lost."
+    except click.Abort:
         print("rplib: interrupted. Run the same command to go on.", file=sys.stderr)
         return 130
-    if as_json:
-        plain = json.loads(json.dumps(result), parse_constant=lambda _nan: None)
-        print(json.dumps(plain, indent=1))
-    else:
-        print(printed(command, result, options.get("out")))
-    problems = result["unavailable"] if command == "run" else {}
-    for corpus, problem in problems.items():
-        print(f"rplib: skipped the runs that need {corpus}. {problem}", file=sys.stderr)
-    return 1 if problems else 0
+    print(f"rplib: {printable(problem)}", file=sys.stderr)
+    return 1
 
 
-def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser("rplib", description=rplib.__doc__)
-    groups = {"": parser.add_subparsers(required=True, metavar="COMMAND")}
-    for command, (summary, arguments, out) in _COMMANDS.items():
-        group, _, name = command.rpartition(".")
-        each = groups[group].add_parser(
-            name, help=summary, description=summary, argument_default=argparse.SUPPRESS
-        )
-        if not arguments:
-            groups[name] = each.add_subparsers(required=True, metavar="COMMAND")
-        each.set_defaults(command=command)
-        for argument in arguments.split():
-            each.add_argument(argument.rstrip("+"), **_ARGUMENTS[argument])
-        if out:
-            where = "where the result goes" + " (default: _build/html)" * (name == "book")
-            each.add_argument("--out", metavar=out, required=name != "book", help=where)
-    return parser
+def _plain(docstring: str | None) -> str:
+    return " ".join((docstring or "").replace("``", "").split())
+
+
+def _pairs(option: str, given: Iterable[str]) -> dict[str, str]:
+    for pair in given:
+        if "=" not in pair:
+            raise InputError(f"{option} takes a name, an equals sign and a value, not {pair!r}.")
+    return dict(pair.split("=", 1) for pair in given)
+
+
+def _value(text: str) -> Any:
+    """Read a number, ``true`` or ``false``. Anything else is a name."""
+    with suppress(ValueError):
+        return json.loads(text.lower())
+    return text

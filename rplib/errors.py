@@ -1,6 +1,6 @@
-"""The one exception that stands for a user's mistake."""
+"""The one exception that stands for a user's mistake, and the checks that raise it."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from difflib import get_close_matches
 from numbers import Real
 
@@ -15,6 +15,12 @@ def unknown(kind: str, name: object, choices: Iterable[str]) -> InputError:
     close = get_close_matches(str(name), choices, n=1)
     hint = f" Did you mean {close[0]!r}?" if close else ""
     return InputError(f"Unknown {kind} {name!r}.{hint} Choose from: {', '.join(choices)}.")
+
+
+def check_name(kind: str, name: object, choices: Collection[str]) -> None:
+    """Refuse a name that is not among the choices."""
+    if not isinstance(name, str) or name not in choices:
+        raise unknown(kind, name, choices)
 
 
 def check_probability(name: str, value: object) -> None:

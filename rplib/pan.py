@@ -5,6 +5,7 @@ from __future__ import annotations
 from pathlib import Path, PurePath
 from typing import TYPE_CHECKING, Any
 
+from rplib.commands.results import PanScores
 from rplib.errors import InputError
 
 if TYPE_CHECKING:
@@ -20,9 +21,32 @@ def train(
     seed: int = 0,
     **hyperparameters: Any,
 ) -> Profiler:
-    """Train a system on one language's authors and their ``truth.txt``, and save it as ``out``."""
+    """Train a system on one language's authors, and save it.
+
+    Parameters
+    ----------
+    source
+        A folder or zip with one XML file for each author, and ``truth.txt``.
+    out
+        The file for the model.
+    system
+        Any model, such as ``ours:plain``, ``content-words`` or ``caps``.
+    seed
+        Of every random choice.
+    **hyperparameters
+        Changes to the system's recipe, such as ``trees=500``.
+
+    Returns
+    -------
+    Profiler
+        The model, which :func:`predict` takes in place of a file.
+
+    Examples
+    --------
+    >>> train("english-training", out="english.rplib")  # doctest: +SKIP
+    """
     from rplib import models, protocols
-    from rplib.corpora import pan
+    from rplib.authors import formats
     from rplib.models import saving
     from rplib.models.counts import read_once
     from rplib.models.profiler import Profiler
@@ -30,11 +54,11 @@ def train(
     if out:
         saving.check_writable(Path(out))
     models.recipe(system, hyperparameters)
-    labels = pan.read(Path(source)).groupby("author").first().filter(like="author_")
+    labels = formats.read(Path(source)).groupby("author").first().filter(like="author_")
     texts, language = _authors(Path(source))
     for name in labels.filter(["author_gender", "author_age"]):
         protocols.labelled(labels, str(name))
-    numbers = labels.filter([f"author_{trait}" for trait in pan.TRAITS]).astype(float)
+    numbers = labels.filter([f"author_{trait}" for trait in formats.TRAITS]).astype(float)
     profiler = Profiler(
         system, seed, None, **models.in_language(system, language) | hyperparameters
     )
@@ -49,12 +73,31 @@ def train(
 def predict(
     model: str | Path | Profiler, source: str | Path, out: str | Path | None = None
 ) -> pd.DataFrame:
-    """Profile each author, and write one answer file for each into the folder ``out``."""
+    """Profile each author, and write an answer file for each.
+
+    Parameters
+    ----------
+    model
+        A file that ``rplib pan train`` saved or, in Python, what it returned.
+    source
+        A folder or zip with one XML file for each author.
+    out
+        The folder for the answers.
+
+    Returns
+    -------
+    pandas.DataFrame
+        A row of answers for each author.
+
+    Examples
+    --------
+    >>> predict("english.rplib", "english-test", out="answers")  # doctest: +SKIP
+    """
     from xml.etree.ElementTree import Element, tostring
 
     import pandas as pd
 
-    from rplib.corpora import pan
+    from rplib.authors import formats
     from rplib.files import atomic
     from rplib.models import saving
 
@@ -67,7 +110,7 @@ def predict(
     if (trained := getattr(profiler, "language_", language)) != language:
         raise InputError(f"The model was trained on {trained!r}, and {source} is in {language!r}.")
     answers = pd.DataFrame(
-        {"type": "twitter", "lang": language, "age_group": pan.NO_AGE}, texts.index
+        {"type": "twitter", "lang": language, "age_group": formats.NO_AGE}, texts.index
     )
     for name, answer in profiler.profile(texts).items():
         field = "age_group" if name == "author_age" else name.removeprefix("author_")
@@ -79,39 +122,54 @@ def predict(
     return answers
 
 
-def score(truth: str | Path, answers: str | Path) -> dict[str, Any]:
-    """Return accuracy on ``gender``, ``age`` and both (``joint``), mean ``rmse``, and ``global``.
+def score(truth: str | Path, answers: str | Path) -> PanScores:
+    """Score answers as PAN 2015 did.
 
-    ``truth`` is a truth file, or a folder or zip that holds one. What it has no labels for is NaN.
+    Parameters
+    ----------
+    truth
+        A truth file, or a folder or zip that holds one.
+    answers
+        A folder or zip of answer files.
+
+    Returns
+    -------
+    PanScores
+        Accuracy on ``gender``, ``age`` and both (``joint``), mean ``rmse``, and ``global``.
+
+    Examples
+    --------
+    >>> score("english-test/truth.txt", "answers")["global"]  # doctest: +SKIP
     """
     import pandas as pd
 
-    from rplib.analysis.authors import pan_scores
-    from rplib.corpora import pan
+    from rplib.authors import formats
+    from rplib.authors.scoring import pan_scores
 
-    labels, rows = pan.labels(Path(truth)), {}
-    traits = [trait for trait in pan.TRAITS if trait in labels]
-    for stem, element in pan.elements(Path(answers)):
+    labels, rows = formats.labels(Path(truth)), {}
+    traits = [trait for trait in formats.TRAITS if trait in labels]
+    needed = ["gender", "age_group", *traits] if "age" in labels else ["gender", *traits]
+    for stem, element in formats.elements(Path(answers)):
         where, author = f"The answer {stem}.xml", element.get("id", stem).strip("{}")
         if author in rows:
             raise InputError(f"{where} is a second one for the author {author}.")
-        for name in ("gender", *["age_group"] * ("age" in labels), *traits):
+        for name in needed:
             if name not in element.attrib:
                 raise InputError(f"{where} has no {name}. Give the folder of answers.")
         fields = (element.get(name, "").strip() for name in ("gender", "age_group", *traits))
-        rows[author] = pan.profile(where, *fields)
+        rows[author] = formats.profile(where, *fields)
     for author in labels.index.difference(pd.Index(rows)):
         raise InputError(f"{PurePath(answers)} has no answer for the author {author}.")
     given = pd.DataFrame.from_dict(rows, orient="index").loc[labels.index]
     scores = pan_scores(labels, given, pd.DataFrame(index=labels.index))
-    return {"authors": len(labels)} | {name: each.value for name, each in scores.items()}
+    return PanScores(authors=len(labels), **{name: each.value for name, each in scores.items()})
 
 
 def _authors(source: Path) -> tuple[pd.Series, str]:
     """Return all that each author wrote, a document to a line, and their one language."""
-    from rplib.corpora import pan
+    from rplib.authors import formats
 
-    documents = pan.documents(source)
+    documents = formats.documents(source)
     if len(languages := sorted(set(documents["language"]))) > 1:
         raise InputError(f"{source} mixes {' and '.join(languages)}. Give one language at a time.")
     texts = documents.groupby("author")["text"].agg(lambda each: "\n".join(filter(None, each)))

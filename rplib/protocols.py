@@ -17,7 +17,7 @@ from rplib.corpora.table import (
     roles,
     run_starts,
 )
-from rplib.errors import InputError, unknown
+from rplib.errors import InputError, check_name
 
 
 @dataclass(frozen=True)
@@ -74,10 +74,23 @@ class Split:
 
 
 def chunk(table: pd.DataFrame, limit: int | None) -> pd.DataFrame:
-    """Join one speaker's turns to one listener into messages of at most ``limit`` characters.
+    """Join one speaker's turns to one listener into longer messages.
 
-    A limit of 0 joins nothing. None joins all that an author wrote, a message to a line.
+    Parameters
+    ----------
+    table
+        A message table.
+    limit
+        The most characters in a message. 0 joins nothing. None joins all that an author wrote,
+        a message to a line.
 
+    Returns
+    -------
+    pandas.DataFrame
+        A message table with a row for each chunk.
+
+    Examples
+    --------
     >>> turns = pd.DataFrame({"text": ["a b", "no", "c", "d e"], "author": list("xyxx")})
     >>> chunk(turns, 5)["text"].tolist()
     ['a b c', 'd e', 'no']
@@ -121,20 +134,26 @@ def targets(table: pd.DataFrame, target: str) -> tuple[pd.DataFrame, list[str]]:
         names = [name for name in attributes(table) if role_of(name) == role] or names
     table = table.copy(deep=False)
     for name in names:
-        parts = [part.strip("_").removeprefix(f"{role}_") for part in name.split("+")]
         if role_of(name) in ROLES and role_of(name) != role:
             raise InputError(f"{target} mixes two roles. Profile one at a time.")
-        for column in name.split("+")[0], *(f"{role}_{part}" for part in parts[1:]):
-            if column not in attributes(table):
-                raise unknown("target", column, attributes(table))
-        for whose, column in (role, name), (counterpart(role), counterpart(name)):
-            if set(columns := [f"{whose}_{part}" for part in parts]) <= set(table):
-                first, *rest = (table[each] for each in columns)
-                table[column] = first.str.cat(rest, sep=", ") if rest else first
-        if is_numeric(table, name):
-            for column in {name, counterpart(name)} & set(table):
-                table[column] = pd.to_numeric(table[column], errors="coerce").astype(float)
+        _prepare(table, name)
     return table, names
+
+
+def _prepare(table: pd.DataFrame, name: str) -> None:
+    """Write a target's column into a table, and the other party's if that is known."""
+    role = role_of(name)
+    parts = [part.strip("_").removeprefix(f"{role}_") for part in name.split("+")]
+    for column in name.split("+")[0], *(f"{role}_{part}" for part in parts[1:]):
+        check_name("target", column, attributes(table))
+    for whose, column in (role, name), (counterpart(role), counterpart(name)):
+        columns = [f"{whose}_{part}" for part in parts]
+        if set(columns) <= set(table):
+            first, *rest = (table[each] for each in columns)
+            table[column] = first.str.cat(rest, sep=", ") if rest else first
+    if is_numeric(table, name):
+        for column in {name, counterpart(name)} & set(table):
+            table[column] = pd.to_numeric(table[column], errors="coerce").astype(float)
 
 
 def classes(table: pd.DataFrame, targets: list[str]) -> list[str]:
@@ -149,8 +168,7 @@ def classes(table: pd.DataFrame, targets: list[str]) -> list[str]:
 
 def labelled(table: pd.DataFrame, target: str) -> pd.DataFrame:
     """Keep the messages whose target is known, along with the id of its owner if ids are given."""
-    if target not in attributes(table):
-        raise unknown("target", target, attributes(table))
+    check_name("target", target, attributes(table))
     table = table.dropna(subset=[name for name in (target, role_of(target)) if name in table])
     if table[target].nunique() < 2:
         raise InputError(f"{target} has a single class, so there is nothing to tell apart.")
@@ -158,9 +176,29 @@ def labelled(table: pd.DataFrame, target: str) -> pd.DataFrame:
 
 
 def sample(table: pd.DataFrame, target: str, protocol: Protocol) -> pd.DataFrame:
-    """Return the messages that a protocol uses, under the index they have in ``table``.
+    """Choose the messages that a protocol uses.
 
     The balanced sample does not depend on the split, nor, with cells, on the role profiled.
+
+    Parameters
+    ----------
+    table
+        A message table.
+    target
+        The attribute to predict.
+    protocol
+        One of ``PROTOCOLS``.
+
+    Returns
+    -------
+    pandas.DataFrame
+        Some of its rows, under the index that they have in it.
+
+    Examples
+    --------
+    >>> rows = pd.DataFrame({"recipient_gender": ["f", "m", "m", "m"]})
+    >>> sample(rows, "recipient_gender", PROTOCOLS["published"])["recipient_gender"].tolist()
+    ['f', 'm']
     """
     priority = np.random.default_rng(protocol.sample_seed).permutation(len(table))
     order = pd.Series(priority, table.index)
@@ -180,7 +218,28 @@ def sample(table: pd.DataFrame, target: str, protocol: Protocol) -> pd.DataFrame
 
 
 def weights(train: pd.DataFrame, target: str, protocol: Protocol) -> np.ndarray:
-    """Give each class, and each cell within its class, the same total weight. The mean is 1."""
+    """Give each class, and each cell within its class, the same total weight.
+
+    Parameters
+    ----------
+    train
+        The training messages.
+    target
+        The attribute to predict.
+    protocol
+        One of ``PROTOCOLS``.
+
+    Returns
+    -------
+    numpy.ndarray
+        A weight for each message. Their mean is 1.
+
+    Examples
+    --------
+    >>> rows = pd.DataFrame({"recipient_gender": ["f", "m", "m", "m"]})
+    >>> weights(rows, "recipient_gender", PROTOCOLS["strict"]).round(2).tolist()
+    [2.0, 0.67, 0.67, 0.67]
+    """
     if protocol.undersample or protocol.unweighted or train[target].dtype == float:
         return np.ones(len(train))
     cell = train.groupby(_cell_columns(train, target, protocol), dropna=False).ngroup()
@@ -196,7 +255,32 @@ def split(
     seed: int,
     shares: tuple[float, float] = (0.80, 0.04),
 ) -> list[Split]:
-    """Split a sample: once by ``shares`` if it is undersampled, otherwise into folds."""
+    """Split a sample: once by ``shares`` if it is undersampled, otherwise into folds.
+
+    Parameters
+    ----------
+    messages
+        What :func:`sample` returned.
+    target
+        The attribute to predict.
+    protocol
+        One of ``PROTOCOLS``.
+    seed
+        Decides who is tested.
+    shares
+        Of the people: for training and for validation, where there is one split.
+
+    Returns
+    -------
+    list of Split
+        Each has the positions of its ``train``, ``validation`` and ``test`` messages.
+
+    Examples
+    --------
+    >>> rows = pd.DataFrame({"recipient": range(10), "recipient_gender": ["f", "m"] * 5})
+    >>> [len(each.test) for each in split(rows, "recipient_gender", PROTOCOLS["strict"], seed=0)]
+    [2, 2, 2, 2, 2]
+    """
     role = role_of(target)
     if role not in messages:
         raise InputError(
@@ -219,6 +303,7 @@ def split(
         bounds = np.cumsum([round(share * len(names)) for share in shares])
         part = np.searchsorted(bounds, position[unit], side="right")
         splits = [Split(*(np.flatnonzero(part == side) for side in range(3)))]
+        _check_classes(messages[target], splits[0].test, "test", seed)
     else:
         # Dealing the units out in order of class keeps each fold's classes near the corpus's.
         if protocol.hold_out != "group" or "group" not in messages:
@@ -227,13 +312,7 @@ def split(
         fold = position[unit] % protocol.folds
         splits = [_fold(messages, fold == k, role, protocol) for k in np.unique(fold)]
     for each in splits:
-        for side, rows in ("training", each.train), ("test", each.test):
-            absent = set(people.index) - set(messages[target].iloc[rows].unique())
-            if absent and (side == "training" or protocol.undersample):
-                raise InputError(
-                    f"Too few people to split: no {side} message has {target} {min(absent)!r} "
-                    f"with seed {seed}. Add people, or merge classes."
-                )
+        _check_classes(messages[target], each.train, "training", seed)
     return splits
 
 
@@ -244,6 +323,14 @@ def shuffled_ranks(names: pd.Index, seed: int) -> np.ndarray:
     """
     hashes = pd.util.hash_array(names.astype(str).to_numpy(object), hash_key=f"{seed:016d}")
     return np.asarray(hashes.argsort().argsort())
+
+
+def _check_classes(labels: pd.Series, rows: np.ndarray, side: str, seed: int) -> None:
+    if absent := set(labels.dropna().unique()) - set(labels.iloc[rows].unique()):
+        raise InputError(
+            f"Too few people to split: no {side} message has {labels.name} {min(absent)!r} "
+            f"with seed {seed}. Add people, or merge classes."
+        )
 
 
 def _cell_columns(table: pd.DataFrame, target: str, protocol: Protocol) -> list[str]:

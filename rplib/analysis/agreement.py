@@ -9,16 +9,35 @@ import pandas as pd
 
 from rplib.analysis.intervals import Estimate, indicators, jackknife
 from rplib.analysis.scores import over_seeds
-from rplib.errors import InputError
-from rplib.models import title
+from rplib.errors import InputError, check_name
+from rplib.models import look_up
 from rplib.runs.records import Record
 from rplib.runs.results import Results
 
-KINDS = ("correctness", "predictions")
+AGREEMENTS = ("correctness", "predictions")
 
 
 def kappa(first: pd.DataFrame, second: pd.DataFrame, on: str = "correctness") -> Estimate:
-    """Measure agreement beyond chance on which messages are right, or on the ``"predictions"``."""
+    """Measure two models' agreement beyond chance.
+
+    Parameters
+    ----------
+    first, second
+        Two models' predictions for the same messages.
+    on
+        ``"correctness"``, which is being right or wrong together, or ``"predictions"``.
+
+    Returns
+    -------
+    Estimate
+
+    Examples
+    --------
+    >>> rows = pd.DataFrame({"message": range(4), "label": "a", "predicted": list("aabb")})
+    >>> kappa(rows, rows.assign(predicted=list("aaab"))).value
+    0.5
+    """
+    check_name("kind of agreement", on, AGREEMENTS)
     if not first[["message", "label"]].equals(second[["message", "label"]]):
         raise InputError("Kappa needs the same test messages: use one corpus, protocol and seed.")
     both = pd.concat([first, second])
@@ -37,7 +56,23 @@ def kappa(first: pd.DataFrame, second: pd.DataFrame, on: str = "correctness") ->
 
 
 def in_common(first: pd.DataFrame, second: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Keep the messages that both tested. Under ``strict`` an encoder tests only one fold."""
+    """Keep the messages that both tested. Under ``strict`` an encoder tests only one fold.
+
+    Parameters
+    ----------
+    first, second
+        Two models' predictions.
+
+    Returns
+    -------
+    tuple of pandas.DataFrame
+        Both, cut to the same messages.
+
+    Examples
+    --------
+    >>> len(in_common(pd.DataFrame({"message": [1, 2]}), pd.DataFrame({"message": [2, 3]}))[0])
+    1
+    """
     shared = np.intersect1d(first["message"], second["message"])
     ours, theirs = (rows[rows["message"].isin(shared)] for rows in (first, second))
     return ours.reset_index(drop=True), theirs.reset_index(drop=True)
@@ -47,9 +82,27 @@ def agreement(results: Results) -> pd.DataFrame:
     """Return kappa for each pair of models, and for two training seeds of one model on one split.
 
     In the second kind of row, ``model`` and ``other_model`` are the same.
+
+    Parameters
+    ----------
+    results
+        Runs of one task, with any that are reseeded.
+
+    Returns
+    -------
+    pandas.DataFrame
+        A row for each corpus and ``pair``, and for what they agree ``on``.
+
+    Examples
+    --------
+    >>> from rplib.runs.experiment import Experiment
+    >>> ours, guess = (Experiment("simulated", model=m).record() for m in ("tfidf", "chance"))
+    >>> agreement(Results.of(ours, guess))["estimate"].abs().round(1).tolist()
+    [0.0, 0.0]
     """
     rows = []
     for (corpus,), runs in results.grouped(["corpus"]).items():
+        runs.where(reseeded=False).of_one_task()  # refuses a mixture
         by_model = {model: group.records for (model,), group in runs.grouped(["model"]).items()}
         for model, other in combinations(by_model, 2):
             pairs = [(a, b) for a in by_model[model] for b in by_model[other]]
@@ -62,21 +115,13 @@ def agreement(results: Results) -> pd.DataFrame:
     )
 
 
-def noise_shares(kappas: pd.DataFrame) -> pd.DataFrame:
-    """Set each pair's shortfall from a kappa of 1 beside that of a member with itself."""
-    table = kappas.assign(shortfall=1 - kappas["estimate"])
-    itself = table["model"] == table["other_model"]
-    noise = table.loc[itself, ["corpus", "model"]].assign(noise=table["shortfall"])
-    pairs = pd.concat([table[~itself], table[~itself].assign(model=table["other_model"])])
-    both = noise.merge(pairs, on=["corpus", "model"])
-    columns = ["corpus", "model", "pair", "shortfall", "noise"]
-    return both[columns].assign(share=both["noise"] / both["shortfall"])
-
-
 def _rows(
     corpus: str, model: str, other: str, pairs: Iterable[tuple[Record, Record]]
 ) -> list[dict[str, Any]]:
     tests = [(a.predictions(), b.predictions()) for a, b in pairs if a.spec.seed == b.spec.seed]
     labels = {"corpus": corpus, "model": model, "other_model": other}
-    labels["pair"] = f"{title(model)}, " + ("two seeds" if model == other else title(other))
-    return [labels | {"on": on} | over_seeds([kappa(*pair, on) for pair in tests]) for on in KINDS]
+    second = "two seeds" if model == other else look_up(other).title
+    labels["pair"] = f"{look_up(model).title}, {second}"
+    return [
+        labels | {"on": on} | over_seeds([kappa(*pair, on) for pair in tests]) for on in AGREEMENTS
+    ]

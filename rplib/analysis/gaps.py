@@ -7,9 +7,10 @@ import pandas as pd
 from statsmodels.regression.linear_model import WLS
 from statsmodels.stats.multitest import multipletests
 
-from rplib.analysis.intervals import Estimate, cluster_columns, indicators, jackknife, widening
+from rplib.analysis.intervals import cluster_columns, widening
 from rplib.analysis.metrics import message_weights
 from rplib.analysis.scores import cell_role
+from rplib.errors import check_name
 from rplib.runs.records import Record
 from rplib.runs.results import Results
 
@@ -20,7 +21,8 @@ def clustered_slope(
     rows: pd.DataFrame, y: np.ndarray, x: np.ndarray, weights: np.ndarray | float = 1.0
 ) -> dict[str, float]:
     """Regress ``y`` on ``x``, and test the slope with errors clustered on the rows' units."""
-    clusters = np.column_stack([rows[name].factorize()[0] for name in cluster_columns(rows)])
+    keys = [list(rows.filter(["population", name])) for name in cluster_columns(rows)]
+    clusters = np.column_stack([rows.groupby(key, sort=False).ngroup() for key in keys])
     run = np.column_stack([np.ones(len(y)), x])
     fit = WLS(np.asarray(y, dtype=float), run, weights).fit(
         cov_type="cluster", cov_kwds={"groups": clusters.squeeze()}, use_t=True
@@ -39,33 +41,44 @@ def holm(table: pd.DataFrame) -> pd.DataFrame:
     return table.assign(p_holm=pd.Series(adjusted, tested.index, dtype=float))
 
 
-def gap(predictions: pd.DataFrame, focus: str = "female") -> Estimate:
-    """Return one table's gap in a form that can be averaged across corpora."""
-    inside = (predictions["label"] == focus).to_numpy()
-    right = (predictions["label"] == predictions["predicted"]).to_numpy()
-
-    def statistic(sums: np.ndarray) -> dict[str, np.ndarray]:
-        return {"gap": sums[..., 3] / sums[..., 2:].sum(-1) - sums[..., 1] / sums[..., :2].sum(-1)}
-
-    return jackknife(predictions, indicators(2 * inside + right, 4), statistic)["gap"]
-
-
 def gaps(
     results: Results,
     focus: str = "female",
     by: Iterable[str] = ("corpus", "model"),
     matched: bool = False,
 ) -> pd.DataFrame:
-    """Return the recall of the ``focus`` class less that of the rest, as a mean over seeds.
+    """Tabulate one class's recall less that of the rest, as a mean over seeds.
 
-    With ``matched``, each model's threshold is first moved to where the gap vanishes for its
-    validation people.
+    Parameters
+    ----------
+    results
+        The runs.
+    focus
+        The class whose recall comes first.
+    by
+        The fields that make a row.
+    matched
+        First move each model's threshold to where the gap vanishes for its validation people.
+
+    Returns
+    -------
+    pandas.DataFrame
+        Both recalls, the gap's ``estimate``, ``low`` and ``high``, and ``p`` and ``p_holm``.
+
+    Examples
+    --------
+    >>> from rplib.runs.experiment import Experiment
+    >>> table = gaps(Results.of(Experiment("simulated", protocol="published").record()))
+    >>> bool(table["low"].item() < 0 < table["high"].item())
+    True
     """
     by, rows = list(by), []
     for key, group in results.grouped(by).items():
         row = dict(zip(by, key, strict=True))
         if group.records:
-            stack = pd.concat([_outcomes(record, focus, matched) for record in group.records])
+            stack = pd.concat(
+                [_outcomes(record, focus, matched) for record in group.of_one_task().records]
+            )
             right, inside, weight = (stack[n].to_numpy() for n in ("right", "inside", "weight"))
             row |= clustered_slope(stack, right, inside, weight)
             for name, side in ("focus", inside), ("rest", ~inside):
@@ -85,6 +98,7 @@ def matched_threshold(validation: pd.DataFrame, focus: str) -> float:
 
 def _outcomes(record: Record, focus: str, matched: bool) -> pd.DataFrame:
     test = record.predictions()
+    check_name("class", focus, sorted(test["label"].unique()))
     inside, right = test["label"] == focus, test["label"] == test["predicted"]
     if matched:
         threshold = matched_threshold(record.predictions("validation"), focus)

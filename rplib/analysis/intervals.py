@@ -15,6 +15,7 @@ from numpy.typing import ArrayLike
 from scipy import sparse, special
 
 from rplib.corpora.table import roles
+from rplib.errors import InputError
 
 #: From sums of terms, with any leading axes, to named values with those axes.
 Statistic = Callable[[np.ndarray], dict[str, np.ndarray]]
@@ -30,6 +31,13 @@ class Estimate:
 
     Differences and means keep that bookkeeping, so they are paired wherever people are shared.
     The default is the estimate of something that was not run.
+
+    Examples
+    --------
+    >>> rows = pd.DataFrame({"recipient": [0, 1, 2, 3]})
+    >>> before, after = mean(rows, [1, 5, 2, 8]), mean(rows, [2, 6, 3, 9])
+    >>> round(before.standard_error, 2), round((after - before).standard_error, 2)
+    (1.58, 0.0)
     """
 
     value: float = np.nan
@@ -125,7 +133,8 @@ def jackknife(
 ) -> dict[str, Estimate]:
     """Estimate a statistic of the column sums of ``terms``, which has a row for each of ``rows``.
 
-    Numbers in ``rows`` mean the same person only within one ``rows.attrs["population"]``.
+    A number means the same person only within one ``population``. Rows without that column are all
+    taken to be of one, which is no record's.
     """
     total = np.asarray(terms.sum(axis=0))
     with np.errstate(divide="ignore", invalid="ignore"):
@@ -138,7 +147,7 @@ def jackknife(
         two_people = (ends < len(ids)).all(axis=0)
         without_unit, without_pair = statistic(total - by_unit), statistic(total - sums[two_people])
     wider = widening(rows, thresholded)
-    salt = np.uint64(zlib.crc32(rows.attrs.get("population", "").encode()))
+    salt = np.uint64(zlib.crc32(_population(rows).encode()))
     unit_keys = pd.util.hash_array(ids) ^ salt
     pair_keys = pd.util.hash_array(unit_keys[ends[:, two_people]].sum(axis=0, dtype=np.uint64))
     return {
@@ -176,6 +185,16 @@ def bootstrap(
         with np.errstate(divide="ignore", invalid="ignore"):
             blocks.append(pd.DataFrame(statistic((times[ends[0]] * times[ends[1]]).T @ sums)))
     return pd.concat(blocks, ignore_index=True)
+
+
+def _population(rows: pd.DataFrame) -> str:
+    names = rows["population"].unique() if "population" in rows else []
+    if len(names) > 1:
+        raise InputError(
+            f"These rows are of {' and '.join(names)}, whose people have the same numbers. "
+            "Score each apart, and combine the estimates."
+        )
+    return "".join(names)
 
 
 def _sums_by_pair(

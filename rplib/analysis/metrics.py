@@ -7,9 +7,12 @@ from scipy.special import logit
 
 from rplib.analysis import intervals
 from rplib.analysis.intervals import Estimate, Statistic, indicators
-from rplib.corpora.table import MIN_PEOPLE
+from rplib.corpora.table import MIN_PEOPLE, ROLES
+from rplib.errors import check_name
 
 METRICS = ("balanced_accuracy", "accuracy", "f1", "precision", "recall", "auc")
+#: The columns that intervals need, and that all of one person's messages have in common.
+ABOUT_A_PERSON = ["population", "group", "fold"]
 
 
 def classes(predictions: pd.DataFrame) -> list[str]:
@@ -18,11 +21,29 @@ def classes(predictions: pd.DataFrame) -> list[str]:
 
 
 def cells(predictions: pd.DataFrame, role: str | None) -> pd.DataFrame:
-    """List the cells, with the ``weight`` that each has in balanced accuracy.
+    """List the cells, with the weight that each has in balanced accuracy.
 
-    With a ``role``, a cell is a class and a value of the other party's attribute. One with too few
-    people in that role, or with the other party unknown, gets no weight. A class that would lose
-    every cell is pooled. With no role, all classes are.
+    A cell is a class and a value of the other party's attribute. One with too few people, or with
+    the other party unknown, gets no weight. A class that would lose every cell is pooled.
+
+    Parameters
+    ----------
+    predictions
+        A record's :meth:`~rplib.runs.records.Record.predictions`.
+    role
+        The role that is profiled, to score by cell. None pools each class.
+
+    Returns
+    -------
+    pandas.DataFrame
+        Each cell's ``label``, ``other``, ``messages``, ``people``, ``weight``, and if ``pooled``.
+
+    Examples
+    --------
+    >>> from rplib.runs.experiment import Experiment
+    >>> predictions = Experiment("simulated").record().predictions()
+    >>> cells(predictions, "recipient")["weight"].tolist()
+    [0.25, 0.25, 0.25, 0.25]
     """
     return _cells(predictions, role)[1]
 
@@ -33,6 +54,20 @@ def metrics(predictions: pd.DataFrame, role: str | None = None) -> dict[str, Est
     Everything else is pooled over cells. F1, precision, recall and AUC are means over classes, so
     ``recall`` is the pooled balanced accuracy.
 
+    Parameters
+    ----------
+    predictions
+        A record's :meth:`~rplib.runs.records.Record.predictions`.
+    role
+        The role that is profiled, to score by cell. None pools each class.
+
+    Returns
+    -------
+    dict
+        An :class:`~rplib.analysis.intervals.Estimate` for each of ``METRICS``.
+
+    Examples
+    --------
     >>> rows = pd.DataFrame({"label": list("aabb"), "predicted": list("abbb"), "p_a": 0, "p_b": 1})
     >>> metrics(rows)["balanced_accuracy"].value
     0.75
@@ -43,28 +78,70 @@ def metrics(predictions: pd.DataFrame, role: str | None = None) -> dict[str, Est
 def bootstrap(
     predictions: pd.DataFrame, role: str | None = None, draws: int = 2000, seed: int = 0
 ) -> pd.DataFrame:
-    """Return the metrics, AUC aside, of each resample of the films or people."""
+    """Return the metrics, AUC aside, of each resample of the films or people.
+
+    Parameters
+    ----------
+    predictions
+        A record's :meth:`~rplib.runs.records.Record.predictions`.
+    role
+        The role that is profiled, to score by cell. None pools each class.
+    draws, seed
+        How many resamples, and their seed.
+
+    Returns
+    -------
+    pandas.DataFrame
+        A row for each resample.
+
+    Examples
+    --------
+    >>> from rplib.runs.experiment import Experiment
+    >>> predictions = Experiment("simulated").record().predictions()
+    >>> bootstrap(predictions, draws=50).shape
+    (50, 5)
+    """
     return intervals.bootstrap(predictions, *_confusion(predictions, role), draws, seed)
 
 
 def by_person(predictions: pd.DataFrame, role: str, by_cell: bool = False) -> pd.DataFrame:
     """Average the probabilities over each person's messages, and predict again.
 
-    With ``by_cell``, a person has one row for each value of the other party's attribute.
+    Parameters
+    ----------
+    predictions
+        A record's :meth:`~rplib.runs.records.Record.predictions`.
+    role
+        Whose messages to average.
+    by_cell
+        Give a person one row for each value of the other party's attribute.
+
+    Returns
+    -------
+    pandas.DataFrame
+        Predictions with a row for each person, which :func:`metrics` takes.
+
+    Examples
+    --------
+    >>> from rplib.runs.experiment import Experiment
+    >>> predictions = Experiment("simulated").record().predictions()
+    >>> len(by_person(predictions, "recipient")) == predictions["recipient"].nunique()
+    True
     """
-    keys = [role, "label", *["other"] * (by_cell and "other" in predictions)]
-    return averaged(predictions, keys)
+    check_name("role", role, ROLES)
+    if by_cell and "other" in predictions:
+        return averaged(predictions, [role, "label", "other"])
+    return averaged(predictions, [role, "label"])
 
 
 def averaged(predictions: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
     """Average the probabilities over the rows that share some ``keys``, and predict again."""
     columns = [f"p_{name}" for name in classes(predictions)]
     how = dict.fromkeys(columns, "mean") | dict.fromkeys(
-        predictions.filter(["group", "fold"]), "first"
+        predictions.filter(ABOUT_A_PERSON), "first"
     )
     people = predictions.groupby(keys, dropna=False).agg(how).reset_index()
     people["predicted"] = np.take(classes(predictions), people[columns].to_numpy().argmax(axis=1))
-    people.attrs = predictions.attrs
     return people
 
 
@@ -115,6 +192,8 @@ def message_weights(predictions: pd.DataFrame, role: str | None) -> np.ndarray:
 
 
 def _cells(predictions: pd.DataFrame, role: str | None) -> tuple[np.ndarray, pd.DataFrame]:
+    if role is not None:
+        check_name("role", role, ROLES)
     by_cell = role in predictions and "other" in predictions
     rows = predictions if by_cell else predictions[["label"]].assign(other=None)
     groups = rows.groupby(["label", "other"], dropna=False)

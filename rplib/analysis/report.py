@@ -11,11 +11,11 @@ from rplib.analysis import intervals, metrics, scores
 from rplib.analysis.agreement import in_common, kappa
 from rplib.analysis.gaps import holm
 from rplib.analysis.intervals import Estimate
-from rplib.analysis.inventory import card_of
-from rplib.analysis.questions import telling_words
 from rplib.corpora.table import role_of
 from rplib.runs.records import Record
 from rplib.runs.results import Results
+from rplib.runs.statistics import card
+from rplib.runs.words import telling_words
 
 _BASELINES = ("chance", "other-party")
 _COUNTS = {
@@ -28,7 +28,7 @@ _COUNTS = {
 
 @dataclass(frozen=True)
 class Report:
-    """The runs of :func:`rplib.runs.profiles.study` on one corpus."""
+    """The runs of :func:`rplib.studies.report.runs` on one corpus."""
 
     results: Results
 
@@ -40,7 +40,7 @@ class Report:
     @property
     def runs(self) -> Results:
         """The models under the strict protocol."""
-        return self._where(protocol="strict")
+        return self.results.where(kind="predictions", protocol="strict")
 
     @property
     def readers(self) -> list[Record]:
@@ -54,7 +54,7 @@ class Report:
 
     def card(self) -> pd.DataFrame:
         """Count the messages, and the people with each value of each attribute."""
-        return card_of(self._where(kind="statistics").records[0].table)
+        return card(self.results.where(kind="statistics").records[0].table)
 
     def checks(self) -> pd.DataFrame:
         """Count the rows that were dropped, and the duplicates across the split."""
@@ -67,10 +67,10 @@ class Report:
     def shortcuts(self) -> pd.DataFrame:
         """Return what two careless evaluations would add to a score."""
         honest, careless = (
-            self._where(model="tfidf", protocol=p) for p in ("strict", "strict-message")
+            self.results.where(model="tfidf", protocol=p) for p in ("strict", "strict-message")
         )
         found = {"Splitting by message": scores.difference(careless, honest)}
-        for record in self._where(model="other-party").records:
+        for record in self.results.where(model="other-party").records:
             pooled = scores.message_metrics(record)["recall"]
             found["Knowing only the other party's attribute"] = pooled.shifted(-self.chance)
         return pd.DataFrame({"shortcut": name} | each.as_dict() for name, each in found.items())
@@ -110,9 +110,8 @@ class Report:
                 {"class": name, "recall": recall.value, **gap.as_dict(), "p": gap.p_value()}
             )
         # With two classes, the two gaps are one test.
-        return holm(pd.DataFrame(found).head(1 if len(found) == 2 else len(found))).drop(
-            columns="p"
-        )
+        tests = found[:1] if len(found) == 2 else found
+        return holm(pd.DataFrame(tests)).drop(columns="p")
 
     def agreement(self) -> pd.DataFrame:
         """Return kappa on the predictions of each pair of models, over the messages both scored."""
@@ -125,15 +124,10 @@ class Report:
 
     def words(self) -> pd.DataFrame:
         """List the most telling words of each class."""
-        return telling_words(self._where(kind="words").records[0])
+        return telling_words(self.results.where(kind="words").records[0].table)
 
     def _first(self) -> pd.DataFrame:
-        return self._where(model="tfidf", protocol="strict").records[0].predictions()
-
-    def _where(self, **wanted: Any) -> Results:
-        return self.results.where(
-            **{"target": ..., "protocol": ..., "hyperparameters": ...} | wanted
-        )
+        return self.results.where(model="tfidf", protocol="strict").records[0].predictions()
 
 
 def _accuracy(rows: pd.DataFrame, weights: Any = 1.0) -> Estimate:

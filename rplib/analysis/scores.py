@@ -8,8 +8,9 @@ import numpy as np
 import pandas as pd
 
 from rplib.analysis.intervals import Estimate
-from rplib.analysis.metrics import METRICS, by_person, cells, metrics, regression
+from rplib.analysis.metrics import METRICS, by_person, metrics
 from rplib.corpora.table import role_of
+from rplib.errors import InputError, check_name
 from rplib.protocols import PROTOCOLS
 from rplib.runs.records import Record
 from rplib.runs.results import Results, rank
@@ -26,21 +27,31 @@ def cell_role(spec: RunSpec) -> str | None:
 @lru_cache(maxsize=256)
 def message_metrics(record: Record) -> dict[str, Estimate]:
     """Score a record's test messages as its protocol prescribes."""
-    return metrics(record.predictions(), cell_role(record.spec))
+    return metrics(_classified(record), cell_role(record.spec))
 
 
 def person_metrics(record: Record) -> dict[str, Estimate]:
     """Score a record's test people, each on all their messages."""
-    return _of_people(record.predictions(), record.spec)
+    return of_people(_classified(record), record.spec)
 
 
-def _of_people(predictions: pd.DataFrame, spec: RunSpec) -> dict[str, Estimate]:
+def of_people(predictions: pd.DataFrame, spec: RunSpec) -> dict[str, Estimate]:
+    """Score the people in a spec's predictions. Balanced accuracy pools them within each cell."""
     role = role_of(spec.target)
     scored = metrics(by_person(predictions, role))
     if cell_role(spec):
         by_cell = metrics(by_person(predictions, role, by_cell=True), role)
         scored["balanced_accuracy"] = by_cell["balanced_accuracy"]
     return scored
+
+
+def _classified(record: Record) -> pd.DataFrame:
+    predictions = record.predictions()
+    if record.spec.kind != "predictions" or "label" not in predictions:
+        raise InputError(
+            f"These metrics need predicted classes, and there are none in {record.spec}."
+        )
+    return predictions
 
 
 def over_seeds(estimates: Sequence[Estimate]) -> dict[str, Any]:
@@ -50,12 +61,21 @@ def over_seeds(estimates: Sequence[Estimate]) -> dict[str, Any]:
 
 
 def summarise(
-    results: Results, measure: Measure, names: Iterable[str], by: Iterable[str]
+    results: Results,
+    measure: Measure,
+    names: Iterable[str],
+    by: Iterable[str],
+    choices: Sequence[str],
 ) -> pd.DataFrame:
-    """Average a measure over the seeds of each group. A group with no record has no estimate."""
+    """Average a measure over the seeds of each group. A group with no record has no estimate.
+
+    ``names`` are the wanted ones among the ``choices`` that the measure can give.
+    """
     by, names, rows = list(by), list(names), []
+    for name in names:
+        check_name("metric", name, choices)
     for key, group in results.grouped(by).items():
-        measured = [measure(record) for record in group.records]
+        measured = [measure(record) for record in group.of_one_task().records]
         for name in names:
             labels = dict(zip(by, key, strict=True)) | {"metric": name}
             rows.append(labels | over_seeds([each[name] for each in measured if name in each]))
@@ -74,12 +94,37 @@ def scores(
     by: Iterable[str] = ("corpus", "model"),
     people: bool = False,
 ) -> pd.DataFrame:
-    """Return metrics by message, or with ``people`` by person."""
-    return summarise(results, person_metrics if people else message_metrics, names, by)
+    """Tabulate some metrics, as means over seeds.
+
+    Parameters
+    ----------
+    results
+        The runs. Those in one row must be of one task.
+    names
+        Any of ``balanced_accuracy``, ``accuracy``, ``f1``, ``precision``, ``recall`` and ``auc``.
+    by
+        The fields that make a row.
+    people
+        Score each person on all their messages, in place of each message.
+
+    Returns
+    -------
+    pandas.DataFrame
+        The ``estimate`` with the ``low`` and ``high`` ends of its 95% interval, its ``sd`` over
+        seeds, and the number of ``seeds``. With none, the row was not run.
+
+    Examples
+    --------
+    >>> from rplib.runs.experiment import Experiment
+    >>> scores(Results.of(Experiment("simulated").record()))["estimate"].round(1).tolist()
+    [0.6]
+    """
+    return summarise(results, person_metrics if people else message_metrics, names, by, METRICS)
 
 
 def score(results: Results, name: str = "balanced_accuracy") -> Estimate:
     """Return one metric's mean over all the records."""
+    check_name("metric", name, METRICS)
     return Estimate.mean(message_metrics(record)[name] for record in results.records)
 
 
@@ -90,17 +135,47 @@ def difference(
     name: str = "balanced_accuracy",
 ) -> Estimate:
     """Return the first's score less the second's, paired over the splits that both have."""
-    ours, theirs = ({r.spec.seed: r for r in x.records} for x in (first, second))
+    ours, theirs = _by_seed(first), _by_seed(second)
     pairs = [(ours[seed], theirs[seed]) for seed in ours if seed in theirs]
     return Estimate.mean(measure(a)[name] - measure(b)[name] for a, b in pairs)
+
+
+def _by_seed(results: Results) -> dict[int, Record]:
+    records = results.of_one_task().records
+    by_seed = {record.spec.seed: record for record in records}
+    if len(by_seed) < len(records):
+        raise InputError(
+            "A side of a difference has several runs of one seed. Choose one model and "
+            "corpus, or group by them."
+        )
+    return by_seed
 
 
 def contrast(
     first: Results, second: Results, by: Sequence[str] = ("corpus",), each: Sequence[str] = ()
 ) -> pd.DataFrame:
-    """Tabulate the :func:`difference` within each group that both sides have.
+    """Tabulate the first side's balanced accuracy less the second's, in the groups both have.
 
-    The first side may be divided further, into ``each`` of some fields' values.
+    Parameters
+    ----------
+    first, second
+        The two sides.
+    by
+        The fields that the sides must share.
+    each
+        Fields that divide the first side further.
+
+    Returns
+    -------
+    pandas.DataFrame
+        The ``estimate``, ``low`` and ``high`` of each paired difference.
+
+    Examples
+    --------
+    >>> from rplib.runs.experiment import Experiment
+    >>> ours, guess = (Experiment("simulated", model=m).record() for m in ("tfidf", "chance"))
+    >>> bool(contrast(Results.of(ours), Results.of(guess))["low"].item() > 0)
+    True
     """
     others, rows = second.grouped(by), []
     for key, group in first.grouped([*by, *each]).items():
@@ -126,51 +201,24 @@ def tabulate(
 
 
 def transfer(results: Results) -> pd.DataFrame:
-    """Return the balanced accuracy of each model trained on ``corpus`` and ``scored_on`` each."""
+    """Return the balanced accuracy of each model trained on ``corpus`` and ``scored_on`` each.
+
+    Parameters
+    ----------
+    results
+        Runs at home, and runs that are scored on other corpora.
+
+    Returns
+    -------
+    pandas.DataFrame
+        As from :func:`scores`. At home, ``scored_on`` is the corpus itself.
+
+    Examples
+    --------
+    >>> from rplib.runs.experiment import Experiment
+    >>> abroad = Experiment("simulated", scored_on="simulated-films").record()
+    >>> transfer(Results.of(abroad))["scored_on"].tolist()
+    ['simulated-films']
+    """
     table = scores(results, by=["model", "corpus", "scored_on"])
     return table.assign(scored_on=table["scored_on"].fillna(table["corpus"]))
-
-
-def curves(results: Results) -> pd.DataFrame:
-    """Return the training curves of the fine-tuned models."""
-    columns = ["corpus", "model", "seed", "epoch", "loss", "validation_balanced_accuracy"]
-    points = [
-        record.spec.as_dict() | point
-        for record in results.records
-        for point in record.manifest.get("curve", [])
-    ]
-    return pd.DataFrame(points, columns=columns)
-
-
-def report(record: Record) -> dict[str, Any]:
-    """Return everything that ``rplib evaluate`` says about one record.
-
-    Of several attributes, the first is at the top, and all are under ``attributes``.
-    """
-    found = {name: _report(record, name) for name in record.attributes}
-    about = {"spec": record.spec.as_dict(), **record.manifest.get("checks", {})}
-    return about | found[record.attributes[0]] | ({"attributes": found} if len(found) > 1 else {})
-
-
-def _report(record: Record, attribute: str) -> dict[str, Any]:
-    predictions, role = record.predictions(attribute=attribute), role_of(attribute)
-    size = {"test_messages": len(predictions), "test_people": int(predictions[role].nunique())}
-    if "value" in predictions:
-        how = dict.fromkeys(predictions.filter(["value", "group", "fold"]), "first")
-        means = predictions.groupby(role).agg(how | {"estimate": "mean"}).reset_index()
-        each, all_of = (
-            {n: e.as_dict() for n, e in regression(t).items()} for t in (predictions, means)
-        )
-        return size | each | {"by_person": all_of}
-    by_message = metrics(predictions, cell_role(record.spec))
-    people = _of_people(predictions, record.spec)
-    table = cells(predictions, cell_role(record.spec))
-    left_out = table[(table["weight"] == 0) | (table["pooled"] & table["other"].notna())]
-
-    return size | {
-        "chance": 1 / predictions["label"].nunique(),
-        **{name: by_message[name].as_share() for name in METRICS},
-        "pooled_balanced_accuracy": by_message["recall"].as_share(),
-        "by_person": {name: people[name].as_share() for name in METRICS},
-        "cells_left_out": left_out.drop(columns="weight").fillna("unknown").to_dict("records"),
-    }

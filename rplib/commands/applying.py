@@ -7,8 +7,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from rplib.commands.marked import Explanation, Protection
+from rplib.commands.results import Predictions
 from rplib.commands.studying import prepare
-from rplib.errors import InputError, unknown
+from rplib.defaults import SIMILARITY
+from rplib.errors import InputError, check_name
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -28,9 +30,37 @@ def train(
     columns: Columns = None,
     **hyperparameters: Any,
 ) -> Profiler:
-    """Train on a whole corpus, with classes and cells weighted alike, and save it as ``out``.
+    """Train a model on a whole corpus, and save it.
 
-    The ``target`` by default is a recipient's before an author's, and gender before the rest.
+    Classes and cells are weighted alike. Nobody is held out, so use ``evaluate`` for a score.
+
+    Parameters
+    ----------
+    corpus
+        A built-in name such as ``simulated`` or ``mdc``, or your own message table: a file, a
+        ConvoKit folder or, in Python, a data frame.
+    out
+        The file for the model.
+    target
+        The attribute. By default a recipient's before an author's, and gender before the rest.
+    model
+        Such as ``tfidf``, ``minilm``, ``bert:probe``, or a name on the Hugging Face Hub.
+    seed
+        Of every random choice.
+    columns
+        The names that your table has for ours, as in ``{"text": "body"}``.
+    **hyperparameters
+        Changes to the model's recipe, such as ``epochs=2``.
+
+    Returns
+    -------
+    Profiler
+        The model, which the other calls take in place of a file.
+
+    Examples
+    --------
+    >>> list(train("planted").profile(["yes sir"]))
+    ['recipient_gender']
     """
     from rplib.files import cache
     from rplib.models import saving
@@ -42,7 +72,7 @@ def train(
         saving.check_writable(Path(out))
     name, table, target = prepare(corpus, columns, target)
     spec = RunSpec(name, target, "everyone", model, seed, None, tuple(hyperparameters.items()))
-    run = Run(spec, name, table)
+    run = Run(spec, table)
     checkpoints = cache("checkpoints") / record_name(spec, {name: table.attrs["digest"]})
     profiler, _ = run.fit(run.splits[0], checkpoints)
     if out:
@@ -56,11 +86,31 @@ def predict(
     file: Source,
     out: str | Path | None = None,
     columns: Columns = None,
-) -> dict[str, Any]:
-    """Profile each message of a table and, if the table says whose they are, each person.
+) -> Predictions:
+    """Profile each message of a table, and each person that it names.
 
-    Returns the frames ``by_message`` and ``by_person``, and the ``files`` written: ``out``, and
-    beside it one whose name ends in ``-by-person``.
+    Parameters
+    ----------
+    model
+        A file that ``rplib train`` saved or, in Python, what it returned.
+    file
+        A table with a ``text`` column: a file, a ConvoKit folder or, in Python, a data frame.
+    out
+        The file for the answers. Those by person go beside it, in a name with ``-by-person``.
+    columns
+        The names that your table has for ours, as in ``{"text": "body"}``.
+
+    Returns
+    -------
+    Predictions
+        The frames ``by_message`` and ``by_person``, and the ``files`` written.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> answers = predict(train("planted"), pd.DataFrame({"text": ["yes sir"]}))
+    >>> answers.by_message["predicted_recipient_gender"].tolist()
+    ['male']
     """
     from rplib.corpora import sheets, user
     from rplib.corpora.table import role_of
@@ -85,23 +135,42 @@ def predict(
     for frame, path in zip(frames, paths, strict=False):
         sheets.write(frame, path)
     by_person = frames[1] if role in table else None
-    return {"by_message": frames[0], "by_person": by_person, "files": paths[: len(frames)]}
+    return Predictions(by_message=frames[0], by_person=by_person, files=paths[: len(frames)])
 
 
 def explain(model: str | Path | Profiler, text: str, target: str | None = None) -> Explanation:
-    """Weigh each word's part in a model's answer. Print the result, or show it in a notebook.
+    """Highlight the evidence in one message.
 
     A fine-tuned encoder is explained by integrated gradients, and any other model by deletion.
+
+    Parameters
+    ----------
+    model
+        A file that ``rplib train`` saved or, in Python, what it returned.
+    text
+        The message.
+    target
+        Which attribute, for a model of several. By default the first.
+
+    Returns
+    -------
+    Explanation
+        The answer and each word's weight. Print it, or show it in a notebook.
+
+    Examples
+    --------
+    >>> explain(train("planted"), "good morning, madam").predicted
+    'female'
     """
-    from rplib.models import evidence, recipe, saving
+    from rplib.models import evidence, look_up, saving
     from rplib.models.identifiers import WORD
 
     if not WORD.search(text) or len(text) > MAX_EXPLAINED:
         raise InputError(f"Give a text with some words, of at most {MAX_EXPLAINED:,} characters.")
     profiler = saving.load(model)
-    if (target := target or next(iter(profiler.heads_))) not in profiler.heads_:
-        raise unknown("target", target, profiler.heads_)
-    tuned = recipe(profiler.model)["family"] == "fine-tuned"
+    target = target or next(iter(profiler.heads_))
+    check_name("target", target, profiler.heads_)
+    tuned = look_up(profiler.model).family == "fine-tuned"
     weights = (evidence.by_gradients if tuned else evidence.by_deletion)(profiler, text, target)
     answer: Any = profiler.profile([text])[target].iloc[0]
     numeric = target in profiler.numeric_
@@ -123,23 +192,52 @@ def protect(
     file: Source,
     out: str | Path | None = None,
     method: str = "ours",
-    similarity: float = 0.85,
+    similarity: float = SIMILARITY,
     using: str | None = None,
     seed: int = 0,
     columns: Columns = None,
 ) -> Protection:
-    """Rewrite the English messages of a table against a model, and measure what risk is left.
+    """Rewrite a table's English messages against a model, and measure what risk is left.
 
-    The result lists the ``changes`` and the ``risk``, and its ``table`` is what ``out`` holds.
+    Parameters
+    ----------
+    model
+        A file that ``rplib train`` saved or, in Python, what it returned.
+    file
+        A table with a ``text`` column: a file, a ConvoKit folder or, in Python, a data frame.
+    out
+        The file for the rewritten table.
+    method
+        How to rewrite.
+    similarity
+        The least similarity of meaning that our method keeps, from 0 to 1.
+    using
+        The model that paraphrases or translates, or ``OUT,BACK`` for two translators.
+    seed
+        Of every random choice.
+    columns
+        The names that your table has for ours, as in ``{"text": "body"}``.
+
+    Returns
+    -------
+    Protection
+        The ``changes`` and the ``risk``. Its ``table`` is what ``out`` holds.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> messages = pd.DataFrame({"text": ["Thank you, madam."]})
+    >>> protect(train("planted"), messages, method="identifiers").table["text"].tolist()
+    ['Thank you.']
     """
     import joblib
     import pandas as pd
 
     from rplib import rewriting
-    from rplib.analysis.protection import remaining_risk
     from rplib.corpora import sheets, user
     from rplib.files import cache
     from rplib.models import saving
+    from rplib.rewriting.risk import remaining_risk
 
     if out:
         _check_output(Path(out), model, file)
@@ -150,9 +248,9 @@ def protect(
         {n: t for n, t in named["text"][rows].items() if isinstance(t, str)}, dtype=object
     )
     profiler, how = saving.load(model), (method, similarity, using, seed)
-    lean = rewriting.lean_of(profiler)
+    log_odds = rewriting.log_odds_of(profiler)
     progress = cache("rewriting") / joblib.hash([profiler, how, before.tolist()])
-    after = pd.Series(rewriting.rewrite(before, lean, *how, progress), before.index, object)
+    after = pd.Series(rewriting.rewrite(before, log_odds, *how, progress), before.index, object)
     changed = before.index[before != after]
 
     table, place = cells.copy(), list(named).index("text")

@@ -1,12 +1,20 @@
-"""Answers that mark up a text, for the terminal and for a notebook. The text always stays text."""
+"""Results that mark up a text, for the terminal and for a notebook. The text always stays text."""
+
+from __future__ import annotations
 
 import html
+import math
 import os
 import re
 import sys
 from collections.abc import Iterator
 from difflib import SequenceMatcher
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+from rplib.commands.results import Result
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 SHOWN = 10
 CAVEAT = (
@@ -37,8 +45,15 @@ def _page(body: str) -> str:
     return f'<div class="rp-table tex2jax_ignore mathjax_ignore">{body}</div>'
 
 
-class Explanation(dict[str, Any]):
+class Explanation(Result):
     """A model's answer for a ``text``, and the ``weight`` of each of its ``words``."""
+
+    text: str
+    target: str
+    predicted: str | float
+    probability: float | None
+    method: str
+    words: list[dict[str, Any]]
 
     def _pieces(self) -> Iterator[tuple[str, float]]:
         most, done = max(abs(word["weight"]) for word in self["words"]) or 1.0, 0
@@ -103,17 +118,23 @@ def changes_page(changes: list[dict[str, Any]]) -> str:
     return _page("".join(f"<p>{row}</p>" for row in rows))
 
 
-class Protection(dict[str, Any]):
+class Protection(Result):
     """The ``changes`` that were made to a ``table``, and the ``risk`` that is left."""
 
-    table: Any
+    method: str
+    messages: int
+    changed: int
+    changes: list[dict[str, Any]]
+    risk: list[dict[str, Any]]
+    table: pd.DataFrame  # an attribute only, so that the dictionary can be written as JSON
 
     def _summary(self) -> list[str]:
         lines = [f"Changed {self['changed']:,} of {self['messages']:,} messages."]
-        lines[0] += f" The first {SHOWN} are shown." * (self["changed"] > SHOWN)
+        if self.changed > SHOWN:
+            lines[0] += f" The first {SHOWN} are shown."
         for row in self["risk"]:
             line = "{target}, {measure}: {before:.3f} before and {after:.3f} after"
-            bounds = " ({low:.3f} to {high:.3f})" * (row["low"] == row["low"])
+            bounds = "" if math.isnan(row["low"]) else " ({low:.3f} to {high:.3f})"
             lines.append(f"{line}{bounds}. Chance is {{chance:.3f}}.".format_map(row))
         return [*lines, CAVEAT]
 

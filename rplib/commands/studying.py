@@ -6,25 +6,38 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from rplib.commands.results import Description, Evaluation, Progress
+
 if TYPE_CHECKING:
     import pandas as pd
 
     from rplib.corpora.user import Columns, Source
 
 
-def describe(corpus: Source, columns: Columns = None) -> dict[str, Any]:
+def describe(corpus: Source, columns: Columns = None) -> Description:
     """Count a corpus's messages, people and attribute values.
 
-    ``corpus`` is a built-in name, a file, a ConvoKit folder or a data frame. ``columns`` maps the
-    message table's names to its own, as in ``{"text": "body"}``.
+    Parameters
+    ----------
+    corpus
+        A built-in name such as ``simulated`` or ``mdc``, or your own message table: a file, a
+        ConvoKit folder or, in Python, a data frame.
+    columns
+        The names that your table has for ours, as in ``{"text": "body"}``.
 
-    >>> describe("simulated")["messages"]
+    Returns
+    -------
+    Description
+
+    Examples
+    --------
+    >>> describe("simulated").messages
     4800
     """
     from rplib import corpora
     from rplib.corpora.summary import summarise
 
-    return summarise(corpora.load(corpus, columns))
+    return Description(summarise(corpora.load(corpus, columns)))
 
 
 def evaluate(
@@ -35,20 +48,49 @@ def evaluate(
     seed: int = 0,
     columns: Columns = None,
     **hyperparameters: Any,
-) -> dict[str, Any]:
-    """Train a model, and score it on held-out people. A run that has a record is not repeated.
+) -> Evaluation:
+    """Train a model, and score it on held-out people.
 
-    Each metric has an ``estimate``, and the ``low`` and ``high`` ends of its 95% interval.
+    A run that has a record is not repeated.
+
+    Parameters
+    ----------
+    corpus
+        A built-in name such as ``simulated`` or ``mdc``, or your own message table: a file, a
+        ConvoKit folder or, in Python, a data frame.
+    target
+        The attribute, such as ``author_age``, or several with commas between them.
+    model
+        Such as ``tfidf``, ``minilm``, ``bert:probe``, or a name on the Hugging Face Hub.
+    protocol
+        ``strict`` for new work, or ``published`` to follow the paper.
+    seed
+        Of every random choice.
+    columns
+        The names that your table has for ours, as in ``{"text": "body"}``.
+    **hyperparameters
+        Changes to the model's recipe, such as ``epochs=2``.
+
+    Returns
+    -------
+    Evaluation
+        Each metric has an ``estimate``, and the ``low`` and ``high`` ends of its 95% interval.
+
+    Examples
+    --------
+    >>> result = evaluate("simulated", target="author_gender")
+    >>> round(result.balanced_accuracy.estimate, 1), result["test_people"] > 200
+    (0.8, True)
     """
-    from rplib.analysis.scores import report
+    from rplib.analysis.evaluation import evaluation
     from rplib.models import recipe
     from rplib.runs.experiment import Experiment
 
-    recipe(model, hyperparameters)
+    recipe(model, hyperparameters)  # refuses the names that an experiment would take as its own
     experiment = Experiment(
         corpus, target, model, protocol, seed, columns=columns, **hyperparameters
     )
-    return report(experiment.record())
+    return Evaluation.of(evaluation(experiment.record()))
 
 
 def study(
@@ -58,22 +100,47 @@ def study(
     models: Iterable[str] = (),
     columns: Columns = None,
 ) -> Path:
-    """Analyse one attribute of a corpus, build a book of the results, and return its front page.
+    """Build a report on one attribute of a corpus.
 
-    ``models`` are trained besides the usual ones. The book quotes no message and no id.
+    The report is a small book, which quotes no message and no id.
+
+    Parameters
+    ----------
+    corpus
+        A built-in name such as ``simulated`` or ``mdc``, or your own message table: a file, a
+        ConvoKit folder or, in Python, a data frame.
+    out
+        The folder for the report.
+    target
+        The attribute. By default a recipient's before an author's, and gender before the rest.
+    models
+        Models to train besides the usual ones, such as ``minilm:probe``.
+    columns
+        The names that your table has for ours, as in ``{"text": "body"}``.
+
+    Returns
+    -------
+    pathlib.Path
+        The report's front page.
+
+    Examples
+    --------
+    >>> study("planted", "report").name  # doctest: +SKIP
+    'index.html'
     """
-    from rplib import builder, protocols
+    from rplib import protocols
     from rplib.corpora.table import counterpart
-    from rplib.runs import profiles
+    from rplib.publishing import builder
     from rplib.runs.execute import execute
     from rplib.runs.records import Store
+    from rplib.studies import report
 
     builder.check_writable(Path(out))
     name, table, target = prepare(corpus, columns, target)
     ready, targets = protocols.targets(table, target)
     protocols.classes(ready, targets)
     extra = [models] if isinstance(models, str) else models
-    specs = profiles.study(name, targets[0], extra, counterpart(targets[0]) in ready)
+    specs = report.runs(name, targets[0], extra, counterpart(targets[0]) in ready)
     found, _ = execute(specs, Store.open(), {name: table})
     return builder.build_report([record.folder for record in found.values()], Path(out))
 
@@ -90,14 +157,30 @@ def prepare(corpus: Source, columns: Columns, target: str | None) -> tuple[str, 
     return corpora.name_of(corpus), table, target
 
 
-def run(
-    profile: str = "default", dry_run: bool = False, keep_weights: bool = True
-) -> dict[str, Any]:
-    """Make the records that a profile lacks, resuming any training that was cut short.
+def run(profile: str = "default", dry_run: bool = False, keep_weights: bool = True) -> Progress:
+    """Make the records that a profile lacks.
 
-    Returns the specs that are ``recorded`` and ``missing`` afterwards, and under ``unavailable``
-    what to do about each corpus that could not be had. Without ``keep_weights``, a model is deleted
-    from the cache once all its records exist.
+    A training that was cut short goes on where it stopped.
+
+    Parameters
+    ----------
+    profile
+        The list of runs.
+    dry_run
+        Only list what is missing.
+    keep_weights
+        Keep a fine-tuned model in the cache once all its records exist.
+
+    Returns
+    -------
+    Progress
+        The specs that are ``recorded`` and ``missing`` afterwards, and under ``unavailable`` what
+        to do about each corpus that could not be had.
+
+    Examples
+    --------
+    >>> run("smoke", dry_run=True).unavailable
+    {}
     """
     from rplib.runs import profiles
     from rplib.runs.records import Store
@@ -114,20 +197,37 @@ def run(
         affected = [spec for spec in specs if needed.issuperset(spec.corpora)]
         _, unavailable = execute(affected, store, keep_weights=keep_weights)
         results = Results.load(specs, store)
-    return {
-        "profile": profile,
-        "recorded": [spec.as_dict() for spec in specs if spec in results.found],
-        "missing": [spec.as_dict() for spec in results.missing],
-        "unavailable": unavailable,
-    }
+    return Progress(
+        profile=profile,
+        recorded=[spec.as_dict() for spec in specs if spec in results.found],
+        missing=[spec.as_dict() for spec in results.missing],
+        unavailable=unavailable,
+    )
 
 
 def book(profile: str = "default", out: str | Path = "_build/html") -> Path:
-    """Execute the notebooks on a profile's records, build the book, and return its front page.
+    """Execute the notebooks, and build the book.
 
     Only ``smoke`` trains what it lacks. Elsewhere a missing record shows as "not run".
+
+    Parameters
+    ----------
+    profile
+        The list of runs whose records the book shows.
+    out
+        The folder for its pages.
+
+    Returns
+    -------
+    pathlib.Path
+        The book's front page.
+
+    Examples
+    --------
+    >>> book("smoke", out="_build/smoke").name  # doctest: +SKIP
+    'index.html'
     """
-    from rplib import builder
+    from rplib.publishing import builder
 
     run(profile, dry_run=profile != "smoke")
     return builder.build(profile, Path(out))

@@ -12,8 +12,6 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-from scipy import sparse
-from scipy.sparse.csgraph import connected_components
 
 from rplib.errors import InputError
 
@@ -80,17 +78,6 @@ def digest(table: pd.DataFrame) -> str:
         cells = join_runs(table[name].fillna(""), np.array([0]), "\x1f").item()
         fingerprint.update(f"{name}\x1f{cells}\x1f\x1e".encode())
     return fingerprint.hexdigest()[:16]
-
-
-def linked(members: pd.Series, ties: pd.Series) -> pd.Series:
-    """Name the group of each member, where members with a tie in common are in one group.
-
-    >>> linked(pd.Series(list("abbcd")), pd.Series(list("xxyyz"))).tolist()
-    ['0', '0', '0', '0', '1']
-    """
-    member, tie = members.factorize()[0], ties.factorize()[0]
-    has = sparse.csr_array((np.ones(len(member)), (member, tie)))
-    return pd.Series(connected_components(has @ has.T)[1][member], members.index).astype(str)
 
 
 def decode(content: bytes, name: object) -> str:

@@ -1,7 +1,7 @@
 """Turn texts into a matrix of one feature family, reading each text once for all the folds."""
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any, Self
@@ -14,13 +14,31 @@ from scipy import sparse
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.feature_extraction import DictVectorizer
 
-from rplib.errors import InputError
-from rplib.models.families import OF_PARSE, OF_TEXT
-from rplib.models.language import parse
+from rplib.errors import InputError, check_name
+from rplib.models.text import clean, words
+from rplib.registry import Registry
 
+#: From texts and their language to each text's tokens, or to its named measures.
+FeatureFamily = Callable[[Sequence[str], str], list[Any]]
+#: A matrix of counts with a row for each text, and the term that each column counts.
 _Read = tuple[sparse.csr_array, pa.Array]
 _TEXT, _BLOCK = pa.large_string(), 10_000
 _corpus: ContextVar[tuple[pd.Index, dict[Any, _Read]] | None] = ContextVar("corpus", default=None)
+
+
+def each_text(see: Callable[[str, str], Any]) -> FeatureFamily:
+    """Make a feature family of a function of one text and its language."""
+    return lambda texts, language: [see(text, language) for text in texts]
+
+
+FEATURE_FAMILIES = Registry(
+    "feature_families",
+    {
+        "whole": each_text(lambda text, _: [text]),
+        "words": each_text(lambda text, _: words(text)),
+        "characters": each_text(lambda text, _: list(clean(text))),
+    },
+)
 
 
 @contextmanager
@@ -42,7 +60,7 @@ class Counts(TransformerMixin, BaseEstimator):
     Parameters
     ----------
     family
-        A name from :mod:`rplib.models.families`.
+        A name in ``FEATURE_FAMILIES``.
     shortest, longest
         The lengths of the n-grams.
     min_df, max_share
@@ -125,9 +143,8 @@ class Counts(TransformerMixin, BaseEstimator):
 
 def view(texts: Sequence[str], family: str, language: str = "en") -> list[Any]:
     """Return a family's tokens, or its measures, for each text."""
-    if family in OF_PARSE:
-        return [OF_PARSE[family](each, language) for each in parse(texts, language)]
-    return [OF_TEXT[family](text, language) for text in texts]
+    check_name("feature family", family, FEATURE_FAMILIES)
+    return FEATURE_FAMILIES[family](texts, language)
 
 
 def _read(
@@ -149,15 +166,15 @@ def _read(
 def _ngrams(tokens: pa.Array, longest: int, between: str) -> Iterator[_Read]:
     """Count n-grams as pairs of numbers, and spell out only the distinct ones."""
     encoded = tokens.flatten().dictionary_encode()
-    word, words = encoded.indices.to_numpy(), encoded.dictionary
+    word, vocabulary = encoded.indices.to_numpy(), encoded.dictionary
     row = pc.list_parent_indices(tokens).to_numpy().astype(np.int32)
-    code, names = word, words
+    code, names = word, vocabulary
     for skip in range(longest):
         if skip:
-            code, pairs = pd.factorize(code[:-1].astype(np.int64) * len(words) + word[skip:])
-            start, end = np.divmod(pairs, max(len(words), 1))
+            code, pairs = pd.factorize(code[:-1].astype(np.int64) * len(vocabulary) + word[skip:])
+            start, end = np.divmod(pairs, max(len(vocabulary), 1))
             glue = pa.scalar(between, _TEXT)
-            names = pc.binary_join_element_wise(names.take(start), words.take(end), glue)
+            names = pc.binary_join_element_wise(names.take(start), vocabulary.take(end), glue)
         inside = row[: len(code)] == row[skip:]
         cells = (row[skip:][inside], code[inside].astype(np.int32))
         ones = np.ones(len(cells[0]), np.float32)

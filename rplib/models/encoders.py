@@ -1,4 +1,7 @@
-"""Hugging Face encoders as scikit-learn estimators."""
+"""Hugging Face encoders as scikit-learn estimators.
+
+PyTorch takes seconds to import, so it and the trainer are imported only where an encoder is used.
+"""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -7,15 +10,35 @@ from typing import Any, Self
 import joblib
 import numpy as np
 import pandas as pd
-import torch
 from numpy.typing import ArrayLike
 from scipy.special import softmax
 from sklearn.base import BaseEstimator, ClassifierMixin, TransformerMixin
+from sklearn.pipeline import Pipeline
+from sklearn.preprocessing import StandardScaler
 from tqdm import tqdm
 
 from rplib.files import atomic
-from rplib.models import checkpoints, hardware, training
-from rplib.models.network import Network
+from rplib.models.baselines import linear
+from rplib.models.features import SharedLayer
+from rplib.models.model import Task, with_head
+
+
+def fine_tuned(task: Task, **settings: Any) -> "FineTunedEncoder":
+    """Train every weight of an encoder."""
+    return FineTunedEncoder(**settings, random_state=task.seed, folder=task.folder)
+
+
+def probe(task: Task, checkpoint: str, C: float, max_length: int) -> Pipeline:
+    """Read a frozen encoder with a linear head."""
+    encoder = FrozenEncoder(checkpoint, max_length, task.folder)
+    return with_head([encoder, StandardScaler()], linear(task, C))
+
+
+def shared_probe(task: Task, checkpoint: str, C: float, max_length: int) -> Pipeline:
+    """Read a frozen encoder through a layer that the attributes share."""
+    encoder = FrozenEncoder(checkpoint, max_length, task.folder)
+    steps = [encoder, StandardScaler(), SharedLayer(random_state=task.seed), StandardScaler()]
+    return with_head(steps, linear(task, C))
 
 
 class FineTunedEncoder(ClassifierMixin, BaseEstimator):
@@ -65,6 +88,11 @@ class FineTunedEncoder(ClassifierMixin, BaseEstimator):
         validation: tuple[Iterable[str], ArrayLike] | None = None,
     ) -> Self:
         """Fine-tune. The ``validation`` texts and labels are only scored, for the curve."""
+        import torch
+
+        from rplib.models.trainer import checkpoints, hardware, training
+        from rplib.models.trainer.network import Network
+
         self.classes_, labels = np.unique(np.asarray(y), return_inverse=True)
         held_texts, held_y = validation or ([], self.classes_[:0])
         pretrained = checkpoints.load(self.checkpoint, self.max_length)
@@ -122,6 +150,11 @@ class FineTunedEncoder(ClassifierMixin, BaseEstimator):
         return state
 
     def __setstate__(self, state: dict[str, Any]) -> None:
+        import torch
+
+        from rplib.models.trainer import checkpoints
+        from rplib.models.trainer.network import Network
+
         weights = state.pop("weights", None)
         super().__setstate__(state | {"folder": None})
         if weights:
@@ -134,7 +167,19 @@ class FineTunedEncoder(ClassifierMixin, BaseEstimator):
 class FrozenEncoder(TransformerMixin, BaseEstimator):
     """Turn texts into the mean of an encoder's last layer.
 
-    With a ``folder``, each text is embedded once, however many splits and runs ask for it.
+    Parameters
+    ----------
+    checkpoint
+        A name on the Hugging Face Hub, a folder, or ``"tiny"``.
+    max_length
+        The most tokens that are read of a text.
+    folder
+        Where to keep the vectors, so that a text is embedded once for all splits and runs.
+
+    Examples
+    --------
+    >>> FrozenEncoder("tiny").fit([]).transform(["yes sir"]).shape
+    (1, 32)
     """
 
     def __init__(self, checkpoint: str, max_length: int = 512, folder: Path | None = None) -> None:
@@ -148,6 +193,9 @@ class FrozenEncoder(TransformerMixin, BaseEstimator):
         return self
 
     def _load(self, revision: str | None) -> None:
+        from rplib.models.trainer import checkpoints, hardware
+        from rplib.models.trainer.network import Network
+
         pretrained = checkpoints.load(self.checkpoint, self.max_length, revision)
         self.tokenise_, self.network_ = pretrained.tokenise, Network(pretrained.encoder)
         self.network_.narrow()

@@ -1,19 +1,21 @@
 """Find the words that say who someone is outright, and mask them. English only."""
 
 import re
+import tomllib
 from collections.abc import Iterable
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
-from rplib.models.language import entries
-
+_LISTS = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
+ADDRESS, PRONOUNS, KIN = (_LISTS[name].split(", ") for name in ("address", "pronouns", "kin"))
 WORD = re.compile(r"[Mm]a['\N{RIGHT SINGLE QUOTATION MARK}]am|\w+")
 MASK = "_"
 _CLASSES = {
-    **dict.fromkeys(entries("address"), "address"),
-    **dict.fromkeys(entries("pronouns") + entries("kin"), "gendered"),
+    **dict.fromkeys(ADDRESS, "address"),
+    **dict.fromkeys(PRONOUNS + KIN, "gendered"),
 }
 _SENTENCE_OPENS = re.compile(r"(?:^|[.!?\"\N{LEFT DOUBLE QUOTATION MARK}\n]|--)\W*$")
 _AFTER_TITLE = re.compile(r"\b(?:Mrs?|Ms|Dr)\. $")

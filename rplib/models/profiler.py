@@ -20,6 +20,13 @@ Values: TypeAlias = pd.Series | pd.DataFrame
 class Profiler:
     """A model of :func:`rplib.models.build`, for any number of attributes of any kind.
 
+    Parameters
+    ----------
+    model, seed, folder, **hyperparameters
+        As in :func:`rplib.models.build`.
+
+    Examples
+    --------
     >>> known = {"title": pd.Series(["sir", "madam"]), "age": pd.Series([20.0, 60.0])}
     >>> guess = Profiler("tfidf", min_df=1).fit(["yes sir", "yes madam"], known).profile(["madam"])
     >>> guess["title"].idxmax(axis=1).item(), guess["age"].item() > 40
@@ -41,27 +48,41 @@ class Profiler:
         weights: Mapping[str, np.ndarray] | None = None,
         **options: Any,
     ) -> Self:
-        """Train a head on the texts for which each attribute is known. Heads take ``options``."""
+        """Train a head on the texts for which each attribute is known.
+
+        Parameters
+        ----------
+        texts
+            The training messages.
+        targets
+            Each attribute's values: classes, floats, or a frame of probabilities of classes.
+        weights
+            Each attribute's weight for each message.
+        **options
+            Passed on to each head's ``fit``.
+
+        Returns
+        -------
+        Profiler
+        """
         texts = np.fromiter(texts, object)
         self.numeric_ = [name for name, y in targets.items() if y.ndim == 1 and y.dtype == float]
         self.features_: list[Pipeline] = []
+        # For each attribute: which of ``features_`` its head reads, and that head.
         self.heads_: dict[str, tuple[int, Any]] = {}
-        matrix, supervised = texts, False
-        for numeric, names in (
-            (False, [n for n in targets if n not in self.numeric_]),
-            (True, self.numeric_),
-        ):
-            if not names:
-                continue
+        classes = [name for name in targets if name not in self.numeric_]
+        matrix = texts
+        for names in filter(None, [classes, self.numeric_]):
+            numeric = names is self.numeric_
             model = models.build(
                 self.model, self.seed, self.folder, numeric, **self.hyperparameters
             )
             head = model[-1] if isinstance(model, Pipeline) else model
-            if head is not model and (supervised or not self.features_):
-                supervised = any(isinstance(step, Supervised) for _, step in model.steps)
-                labels = [_hard(targets[name]) for name in names]
+            # Numbers share the features of classes, unless those were fitted to the labels.
+            if isinstance(model, Pipeline) and (not self.features_ or _is_supervised(model)):
+                labels = pd.concat([_hard(targets[name]) for name in names], axis=1)
                 self.features_.append(model[:-1])
-                matrix = self.features_[-1].fit_transform(texts, pd.concat(labels, axis=1))
+                matrix = self.features_[-1].fit_transform(texts, labels)
             for name in names:
                 rows, y, weight = _examples(targets[name], is_classifier(head))
                 weight = weight * weights[name][rows] if weights else weight
@@ -70,9 +91,19 @@ class Profiler:
         return self
 
     def profile(self, texts: Iterable[str]) -> dict[str, Values]:
-        """Return a frame of probabilities for each attribute with classes, or else a series.
+        """Answer for every attribute.
 
         A support vector machine has no probabilities, so its margins are passed through a softmax.
+
+        Parameters
+        ----------
+        texts
+            The messages.
+
+        Returns
+        -------
+        dict
+            For each attribute, a frame of its classes' probabilities, or a series of numbers.
         """
         texts = np.fromiter(texts, object)
         matrices = [features.transform(texts) for features in self.features_] or [texts]
@@ -98,6 +129,10 @@ class Profiler:
         """What an encoder has to say about its training."""
         parts = [head for _, head in self.heads_.values()] + [each[0] for each in self.features_]
         return next((part.report_ for part in parts if hasattr(part, "report_")), {})
+
+
+def _is_supervised(model: Pipeline) -> bool:
+    return any(isinstance(step, Supervised) for _, step in model.steps)
 
 
 def _hard(values: Values) -> pd.Series:

@@ -88,11 +88,14 @@ def _by_sentence(texts: list[str], steps: list[tuple[str, str]]) -> list[str]:
 
 
 def _generated(checkpoint: str, prompt: str, sentences: list[str]) -> list[str]:
-    from rplib.models.checkpoints import with_head
+    from transformers import AutoModelForSeq2SeqLM
 
-    tokenizer, model = with_head(checkpoint, "Seq2SeqLM")
+    from rplib.models.trainer.checkpoints import with_head
+
+    tokenizer, model = with_head(checkpoint, AutoModelForSeq2SeqLM)
     # T5 is told its task. A model of one language pair, such as Marian, would translate the prompt.
-    prompt *= "t5" in model.config.model_type
+    if "t5" not in model.config.model_type:
+        prompt = ""
     results = []
     for start in range(0, len(sentences), 48):
         asked = [prompt + each for each in sentences[start : start + 48]]

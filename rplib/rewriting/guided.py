@@ -12,20 +12,19 @@ from numpy.linalg import norm
 from sklearn.preprocessing import normalize
 
 from rplib.models import ENCODERS
-from rplib.models.language import LISTS, entries
+from rplib.models.encoders import FrozenEncoder
 from rplib.rewriting import lexicon
 from rplib.rewriting.edits import Edit, apply, change, facts, of_token
 from rplib.rewriting.neutral import neutralise, parsed
+from rplib.rewriting.wordlists import ALIKE, FILLERS, INTENSIFIERS
 
 #: From texts to a row of log-odds for each, which is zero for a text that says nothing.
-Lean = Callable[[list[str]], np.ndarray]
+LogOdds = Callable[[list[str]], np.ndarray]
 _Found = dict[tuple["_Draft", str, str], list[Edit]]
 NEUTRAL, WORTH_AN_EDIT = 0.05, 0.04  # in log-odds
-_DROPPABLE, _FILLERS = set(entries("intensifiers")), "|".join(entries("fillers"))
 _OPENERS = ("and", "but", "oh")
-_SET_OFF = re.compile(rf"(?:^|(?<=[,.!?] )|(?<=[\"“]))(?:{_FILLERS})(?=[,.!])", re.I)
-_ALIKE = {word: row.split(", ") for row in LISTS["alike"]["en"] for word in row.split(", ")}
-_HAS_ALIKE = re.compile(rf"(?<![\w'-])(?:{'|'.join(_ALIKE)})(?![\w'-])", re.I)
+_SET_OFF = re.compile(rf"(?:^|(?<=[,.!?] )|(?<=[\"“]))(?:{'|'.join(FILLERS)})(?=[,.!])", re.I)
+_HAS_ALIKE = re.compile(rf"(?<![\w'-])(?:{'|'.join(ALIKE)})(?![\w'-])", re.I)
 
 
 @dataclass(eq=False)
@@ -35,7 +34,7 @@ class _Draft:
     document: Any
     text: str
     settled: list[Edit]
-    start: Any = None  # its lean after the settled edits
+    start: Any = None  # its log-odds after the settled edits
     excess: Any = None  # how far that is from the aim
     options: list["_Option"] = field(default_factory=list)
     chosen: list["_Option"] = field(default_factory=list)
@@ -57,7 +56,7 @@ class _Draft:
 
 @dataclass(eq=False)
 class _Option:
-    """One change to every use of a word in a draft, and the shift in lean that it causes."""
+    """One change to every use of a word in a draft, and the shift in log-odds that it causes."""
 
     draft: _Draft
     word: str
@@ -69,40 +68,42 @@ class _Option:
         return float(norm(excess) - norm(excess + self.shift))
 
 
-def rewrite(texts: list[str], lean: Lean, similarity: float, rng: np.random.Generator) -> list[str]:
-    """Bring each text's lean close to zero, on a side that is drawn at random.
+def rewrite(
+    texts: list[str], log_odds: LogOdds, similarity: float, rng: np.random.Generator
+) -> list[str]:
+    """Bring each text's log-odds close to zero, on a side that is drawn at random.
 
     To stop always short of zero, or always beyond it, would leave the answer in the sign.
     """
-    drafts = _drafts(texts, lean)
+    drafts = _drafts(texts, log_odds)
     for draft in drafts:
         draft.excess = draft.start * (1 + rng.choice([-1, 1]) * NEUTRAL / (norm(draft.start) or 1))
-    leaning = [draft for draft in drafts if norm(draft.excess) > NEUTRAL]
-    for options in _safe, lambda these: _substitutions(these, lean):
-        for option in _tried(options(leaning), lean):
+    revealing = [draft for draft in drafts if norm(draft.excess) > NEUTRAL]
+    for options in _safe, lambda these: _substitutions(these, log_odds):
+        for option in _tried(options(revealing), log_odds):
             option.draft.options.append(option)
-    for draft in leaning:
+    for draft in revealing:
         draft.chosen = _choice(draft)
-    _keep_meaning(leaning, similarity)
+    _keep_meaning(revealing, similarity)
     return [draft.version() for draft in drafts]
 
 
-def flatten(texts: list[str], lean: Lean) -> list[str]:
+def flatten(texts: list[str], log_odds: LogOdds) -> list[str]:
     """Drop or standardise each inessential word that has any weight, whichever way a text leans.
 
     It takes more edits than :func:`rewrite`, but which are made does not depend on the answer.
     """
-    drafts = _drafts(texts, lean)
-    plainer = [o for o in _safe(drafts) if not o.new or o.new == _ALIKE[o.word][0]]
-    for option in _tried(plainer, lean):
+    drafts = _drafts(texts, log_odds)
+    plainer = [o for o in _safe(drafts) if not o.new or o.new == ALIKE[o.word][0]]
+    for option in _tried(plainer, log_odds):
         if norm(option.shift) > option.draft.least_gain / 4 and option.draft.is_free(option.edits):
             option.draft.chosen.append(option)
     return [draft.version() for draft in drafts]
 
 
-def _drafts(texts: list[str], lean: Lean) -> list[_Draft]:
+def _drafts(texts: list[str], log_odds: LogOdds) -> list[_Draft]:
     drafts = [_Draft(each, each.user_data["text"], neutralise(each)) for each in parsed(texts)]
-    for draft, row in zip(drafts, lean([each.version() for each in drafts]), strict=True):
+    for draft, row in zip(drafts, log_odds([each.version() for each in drafts]), strict=True):
         draft.start = row
     return drafts
 
@@ -117,7 +118,7 @@ def _safe(drafts: list[_Draft]) -> list[_Option]:
         for match in _HAS_ALIKE.finditer(text.replace("\N{RIGHT SINGLE QUOTATION MARK}", "'")):
             old, last = match[0].lower(), text[match.end() : match.end() + 1] != " "
             # "Yes, I am" cannot be contracted.
-            for new in (n for n in _ALIKE.get(old, []) if n != old and not (last and "'" in n)):
+            for new in (n for n in ALIKE.get(old, []) if n != old and not (last and "'" in n)):
                 found[draft, old, new] += change(text, *match.span(), re.sub(r"^i\b", "I", new))
         for token in filter(_is_droppable, draft.document):
             found[draft, token.lower_, ""] += of_token(token, "")
@@ -129,11 +130,11 @@ def _is_droppable(token: Any) -> bool:
         return bool(token.is_sent_start and len(token.sent) > 4)
     modifies = token.dep_ in ("advmod", "amod") and token.i < token.head.i
     # "Not very good" is kinder than "not good".
-    return token.lower_ in _DROPPABLE and modifies and all(t.dep_ != "neg" for t in token.sent)
+    return token.lower_ in INTENSIFIERS and modifies and all(t.dep_ != "neg" for t in token.sent)
 
 
-def _substitutions(drafts: list[_Draft], lean: Lean) -> list[_Option]:
-    """Attribute what lean would be left to words, by deleting each, and find stand-ins for them."""
+def _substitutions(drafts: list[_Draft], log_odds: LogOdds) -> list[_Option]:
+    """Find the words behind the log-odds that are left, by deleting each, and their stand-ins."""
     left = {d: d.excess + sum(option.shift for option in _choice(d)) for d in drafts}
     uses = defaultdict(list)
     for draft in (each for each in drafts if norm(left[each]) > NEUTRAL):
@@ -145,7 +146,7 @@ def _substitutions(drafts: list[_Draft], lean: Lean) -> list[_Option]:
     ]
     # Few words have a stand-in, so more are asked about than would be needed if all had one.
     asked, wanted = [], {draft: 3 * norm(excess) for draft, excess in left.items()}
-    for option in sorted(_tried(deletions, lean), key=lambda o: -o.gain(left[o.draft])):
+    for option in sorted(_tried(deletions, log_odds), key=lambda o: -o.gain(left[o.draft])):
         draft, gain = option.draft, option.gain(left[option.draft])
         if wanted[draft] > 0 and gain > 2 * draft.least_gain:
             asked += [(draft, token) for token in uses[draft, option.word]]
@@ -159,12 +160,14 @@ def _substitutions(drafts: list[_Draft], lean: Lean) -> list[_Option]:
     return [_Option(*key, edits) for key, edits in found.items()]
 
 
-def _tried(options: list[_Option], lean: Lean) -> list[_Option]:
+def _tried(options: list[_Option], log_odds: LogOdds) -> list[_Option]:
     """Return the options that keep the facts, each with the shift that it causes alone."""
     stated = cache(facts)
     versions = {o: o.draft.version(*o.edits) for o in options if o.draft.is_free(o.edits)}
     versions = {o: new for o, new in versions.items() if facts(new) == stated(o.draft.text)}
-    for option, row in zip(versions, lean([*versions.values()]) if versions else [], strict=True):
+    for option, row in zip(
+        versions, log_odds([*versions.values()]) if versions else [], strict=True
+    ):
         option.shift = row - option.draft.start
     return list(versions)
 
@@ -194,6 +197,4 @@ def _keep_meaning(drafts: list[_Draft], similarity: float) -> None:
 
 @cache
 def _encoder() -> Any:
-    from rplib.models.encoders import FrozenEncoder
-
-    return FrozenEncoder(ENCODERS["minilm"][1]).fit([])
+    return FrozenEncoder(ENCODERS["minilm"].checkpoint).fit([])

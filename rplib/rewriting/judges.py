@@ -7,12 +7,13 @@ from typing import Any
 import pandas as pd
 import torch
 from sklearn.preprocessing import normalize
+from transformers import AutoModelForCausalLM, AutoModelForSequenceClassification
 
 from rplib.models import ENCODERS
-from rplib.models.checkpoints import with_head
 from rplib.models.encoders import FrozenEncoder
+from rplib.models.trainer.checkpoints import with_head
 
-SIMILARITY = ENCODERS["mpnet"][1]
+SIMILARITY = ENCODERS["mpnet"].checkpoint
 ENTAILMENT = "cross-encoder/nli-MiniLM2-L6-H768"
 FLUENCY = "distilbert/distilgpt2"
 _MOST_CHARACTERS = 1000
@@ -40,7 +41,7 @@ def judge(before: pd.Series, after: pd.Series) -> pd.DataFrame:
 
 @torch.no_grad()
 def _entailment(premises: list[str], conclusions: list[str]) -> Iterator[float]:
-    tokenizer, model = with_head(ENTAILMENT, "SequenceClassification")
+    tokenizer, model = with_head(ENTAILMENT, AutoModelForSequenceClassification)
     for pair in zip(premises, conclusions, strict=True):
         batch = tokenizer(*pair, truncation=True, max_length=512, return_tensors="pt")
         scores = model(**batch.to(model.device)).logits[0].softmax(0)
@@ -50,7 +51,7 @@ def _entailment(premises: list[str], conclusions: list[str]) -> Iterator[float]:
 @cache
 @torch.no_grad()
 def _loss(text: str) -> float:
-    tokenizer, model = with_head(FLUENCY, "CausalLM")
+    tokenizer, model = with_head(FLUENCY, AutoModelForCausalLM)
     batch: Any = tokenizer(tokenizer.bos_token + text, truncation=True, return_tensors="pt")
     ids = batch["input_ids"].to(model.device)
     return float(model(ids, labels=ids).loss)

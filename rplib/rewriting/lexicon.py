@@ -4,14 +4,15 @@ from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
-from rplib.models.language import entries, optional, wordnet
+from rplib.authors.language import optional, wordnet
+from rplib.models.identifiers import ADDRESS
 
 FILLER = "distilbert/distilbert-base-uncased"
 PARTS = {"NOUN": "n", "VERB": "v", "ADJ": "a", "ADV": "r"}
 _CONTEXT, _LIKELIEST, _AS_LIKELY = 5, 60, 0.02
 _EVERYDAY = 3.5  # on the Zipf scale: three uses in a million words
 _FIXED = {
-    *entries("address"),
+    *ADDRESS,
     "be",
     "come",
     "do",
@@ -75,10 +76,11 @@ def _form(word: str, part: str) -> tuple[str, str]:
 def _likely(tokens: Sequence[Any]) -> list[dict[str, float]]:
     """Mask each token in its context, and return the likeliest words for the gap."""
     import torch
+    from transformers import AutoModelForMaskedLM
 
-    from rplib.models.checkpoints import with_head
+    from rplib.models.trainer.checkpoints import with_head
 
-    tokenizer, model = with_head(FILLER, "MaskedLM")
+    tokenizer, model = with_head(FILLER, AutoModelForMaskedLM)
     gaps = [
         f"{t.doc[max(t.i - _CONTEXT, 0) : t.i]} [MASK] {t.doc[t.i + 1 : t.i + 1 + _CONTEXT]}"
         for t in tokens

@@ -4,13 +4,12 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from rplib.models.identifiers import first_names
-from rplib.models.language import LISTS, entries, tagger
+from rplib.authors.language import tagger
+from rplib.models.identifiers import ADDRESS, KIN, first_names
 from rplib.rewriting.edits import Edit, change, of_token
+from rplib.rewriting.wordlists import NEUTRAL_WORDS, TITLES
 
-_NEUTRAL = {old: new for new, olds in LISTS["neutral"].items() for old in olds.split(", ")}
-_CALLED = {*entries("address"), *entries("kin")}
-_TITLES = set(entries("titles"))
+_CALLED = {*ADDRESS, *KIN}
 _PLURAL = {"is": "are", "was": "were", "has": "have", "does": "do"}
 _BEFORE_A_NAME = ("my", "dear", "dearest", "old", "young", "little", "good", "poor")
 
@@ -33,15 +32,15 @@ def neutralise(document: Any) -> list[Edit]:
         unsure = rest[:2] == "t " or (token.i and document[token.i - 1].pos_ == "PROPN")
         if vocative := _vocative(token):
             edits += vocative
-        elif word in _TITLES and token.is_title and re.match(r"(\. |and )?[A-Z][a-z]", rest):
+        elif word in TITLES and token.is_title and re.match(r"(\. |and )?[A-Z][a-z]", rest):
             edits += of_token(token, "Mx" if rest[0] == "." else "Mx.")
         elif word in ("he", "she"):
             edits += [*of_token(token, "they"), *_agreement(token)]
         elif word in ("her", "his"):
             alone = "them" if word == "her" else "theirs"
             edits += of_token(token, "their" if token.dep_ == "poss" else alone)
-        elif word in _NEUTRAL and token.pos_ != "VERB" and rest != "of a":
-            edits += of_token(token, _NEUTRAL[word])
+        elif word in NEUTRAL_WORDS and token.pos_ != "VERB" and rest != "of a":
+            edits += of_token(token, NEUTRAL_WORDS[word])
         elif token.pos_ == "PROPN" and token.text in first_names() and not unsure:
             edits += of_token(token, token.text[0])
     return edits

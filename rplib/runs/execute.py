@@ -5,11 +5,10 @@ import os
 import platform
 import shutil
 import time
-from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections import defaultdict, deque
+from collections.abc import Iterable, Iterator, Mapping
 from datetime import UTC, datetime
 from functools import cache as memoised
-from importlib import import_module
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -18,28 +17,18 @@ import pandas as pd
 from filelock import FileLock, Timeout
 
 from rplib import corpora
+from rplib.commit import commit
 from rplib.errors import InputError
-from rplib.files import cache
+from rplib.files import SOURCE, cache
+from rplib.runs.kinds import KINDS
 from rplib.runs.records import Record, Store, record_name
 from rplib.runs.run import Run
 from rplib.runs.spec import RunSpec
 
 log = logging.getLogger("rplib")
-#: The function that makes each other kind of record from a run. It is imported when needed.
-KINDS = {
-    "statistics": "statistics.statistics",
-    "words": "inspection.words",
-    "importance": "inspection.importance",
-    "topics": "inspection.topics",
-    "recurrence": "inspection.recurrence",
-    "accommodation": "inspection.accommodation",
-    "deletion": "inspection.deletion",
-    "verification": "protection.verification",
-    "protection": "protection.protection",
-    "examples": "protection.examples",
-    "evasion": "protection.evasion",
-}
 _LIBRARIES = ("rplib", "numpy", "pandas", "scikit-learn", "torch", "transformers")
+_ONLY_AT_HOME = ("curve", "training_messages", "checks")
+_NO_WAIT, _WAIT = 0, -1  # as timeouts of a lock
 
 
 def execute(
@@ -50,8 +39,31 @@ def execute(
 ) -> tuple[dict[RunSpec, Record], dict[str, str]]:
     """Make the records that are missing, in order.
 
-    Returns the records, and the remedy for each corpus that could not be had: the runs that need it
-    are skipped. A run that another process is making is left until last, and then waited for.
+    A run that another process is making is left until last, and then waited for.
+
+    Parameters
+    ----------
+    specs
+        The runs. Those that differ only in what they are ``scored_on`` share one training.
+    store
+        Where records are looked for, and written.
+    tables
+        Message tables by name, in place of loading those corpora.
+    keep_weights
+        Whether a fine-tuned model stays in the cache once all its records exist.
+
+    Returns
+    -------
+    records : dict
+        The record of each spec that could be run.
+    unavailable : dict
+        The remedy for each corpus that could not be had. The runs that need it are skipped.
+
+    Examples
+    --------
+    >>> records, unavailable = execute([RunSpec("simulated", model="chance")], Store.open())
+    >>> len(records), unavailable
+    (1, {})
     """
     specs, tables, unavailable = list(specs), dict(tables or {}), {}
     for name in dict.fromkeys(name for spec in specs for name in spec.corpora):
@@ -59,65 +71,56 @@ def execute(
             tables[name] = tables[name] if name in tables else corpora.load(name)
         except InputError as error:
             unavailable[name] = str(error)
-    digests, groups = _digests(tables), defaultdict(list)
+    digests, by_training = _digests(tables), defaultdict(list)
     for spec in specs:
-        groups[spec.training].append(spec)
+        by_training[spec.training].append(spec)
 
-    queue = [(training, 0) for training in groups if set(training.corpora) <= set(tables)]
-    for training, timeout in queue:
+    queue = deque((each, _NO_WAIT) for each in by_training if set(each.corpora) <= set(tables))
+    while queue:
+        training, timeout = queue.popleft()
         name = record_name(training, digests)
-        possible = [spec for spec in groups[training] if set(spec.corpora) <= set(tables)]
+        possible = [spec for spec in by_training[training] if set(spec.corpora) <= set(tables)]
         try:
             with FileLock(cache("locks") / name, timeout=timeout):
-                missing = [spec for spec in possible if not store.find(spec, digests)]
                 checkpoints = cache("checkpoints") / name
-                if missing:
+                if missing := [spec for spec in possible if not store.find(spec, digests)]:
                     log.info("Running %s", training)
-                    _make(missing, store, tables, checkpoints)
-                if not keep_weights and possible == groups[training]:
+                    for spec, table, facts in _made(missing, tables, checkpoints):
+                        store.save(spec, digests, table, facts)
+                if not keep_weights and possible == by_training[training]:
                     shutil.rmtree(checkpoints, ignore_errors=True)
         except Timeout:
             log.info("Another process is running %s", training)
-            queue.append((training, -1))
-    found = {s: store.find(s, digests) for s in specs if set(s.corpora) <= set(tables)}
-    return {spec: record for spec, record in found.items() if record}, unavailable
+            queue.append((training, _WAIT))
+    return store.select([s for s in specs if set(s.corpora) <= set(tables)], digests), unavailable
 
 
-def _make(
-    specs: list[RunSpec], store: Store, tables: Mapping[str, pd.DataFrame], checkpoints: Path
-) -> None:
-    """Train once, then write the record of each spec as soon as it is scored."""
-
-    def save(spec: RunSpec, table: pd.DataFrame, began: float, facts: dict[str, Any]) -> None:
-        store.save(spec, _digests(tables), table, _facts(began) | facts)
-
+def _made(
+    specs: list[RunSpec], tables: Mapping[str, pd.DataFrame], checkpoints: Path
+) -> Iterator[tuple[RunSpec, pd.DataFrame, dict[str, Any]]]:
+    """Train once, then yield each spec's table and facts as soon as it is scored."""
     training = specs[0].training
-    if training.kind != "predictions":
-        module, _, function = KINDS[training.kind].rpartition(".")
+    if make := KINDS[training.kind].make:
         for spec in specs:
-            began, run = time.monotonic(), Run(spec, spec.corpus, tables[spec.corpus], tables)
-            save(spec, getattr(import_module(f"rplib.runs.{module}"), function)(run), began, {})
+            began = time.monotonic()
+            yield spec, make(Run(spec, tables[spec.corpus], tables)), _facts(began)
         return
     for abandoned in checkpoints.glob(".partial-*"):
         shutil.rmtree(abandoned)
-    run, began = (
-        Run(training, training.corpus, tables[training.corpus], tables),
-        time.monotonic(),
-    )
+    run = Run(training, tables[training.corpus], tables)
+    began = time.monotonic()
     if training in specs:
-        predictions, model, report = run.cross_fit(checkpoints)
+        predictions, model, facts = run.cross_fit(checkpoints)
         # A resumed training counts time that passed before this process began.
-        save(
-            training, predictions, min(began + report["training_seconds"], time.monotonic()), report
-        )
+        trained = min(began + facts["training_seconds"], time.monotonic())
+        yield training, predictions, _facts(trained) | facts
     else:
-        model, report = run.fit(run.splits[0], checkpoints)
-    for name in "curve", "training_messages", "checks":
-        report.pop(name, None)
+        model, facts = run.fit(run.splits[0], checkpoints)
+    facts = {name: fact for name, fact in facts.items() if name not in _ONLY_AT_HOME}
     for spec in specs:
         if spec.scored_on:
             began = time.monotonic()
-            save(spec, run.on(spec.scored_on).transfer(model), began, report)
+            yield spec, run.on(spec.scored_on).transfer(model), _facts(began) | facts
 
 
 def _digests(tables: Mapping[str, pd.DataFrame]) -> dict[str, str]:
@@ -134,10 +137,11 @@ def _facts(began: float) -> dict[str, Any]:
 
 @memoised
 def environment() -> dict[str, Any]:
-    """Name the libraries and the processor."""
+    """Name the commit, the libraries and the processor."""
     from archspec.cpu import brand_string
 
     return {
+        "commit": commit(SOURCE),
         "versions": {"python": platform.python_version(), **{n: version(n) for n in _LIBRARIES}},
         "cpu": brand_string() or platform.machine(),
         "cores": os.cpu_count(),

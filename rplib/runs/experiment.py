@@ -1,12 +1,12 @@
 """One run on any corpus, asked for as a person would: by names and files."""
 
-from collections.abc import Mapping
 from functools import cached_property
 from typing import Any
 
 import pandas as pd
 
 from rplib import corpora, models, protocols
+from rplib.corpora.catalogue import SECOND_USER_TABLE, USER_TABLE, population
 from rplib.corpora.sheets import column_name
 from rplib.corpora.user import Columns, Source
 from rplib.errors import InputError
@@ -58,22 +58,24 @@ class Experiment:
         self._sources = {name: (corpus, columns)}
         if scored_on is not None:
             second = corpora.name_of(scored_on)
-            if second == name == corpora.USER_TABLE:
-                second = corpora.SECOND_USER_TABLE
+            if second == name == USER_TABLE:
+                second = SECOND_USER_TABLE
             self._sources[second] = (scored_on, None)
         changes = tuple((n, value) for n, value in hyperparameters.items() if value is not None)
         self.spec = RunSpec(
             name, column_name(target), protocol, str(model), seed, train_seed, changes, second
         )
+        self._specs = list(dict.fromkeys([self.spec.training, self.spec]))
+        self._tables: dict[str, pd.DataFrame] = {}
         if protocols.PROTOCOLS[protocol].hold_out == "nobody":
             raise InputError(f"The protocol {protocol} holds nobody out. Use strict or published.")
-        if second and corpora.population(second) == corpora.population(name):
+        if second and population(second) == population(name):
             raise InputError(f"{second} has the people of {name}. Choose another corpus to score.")
 
     @cached_property
     def run(self) -> Run:
         """The corpus as the protocol prepares it, with its ``messages`` and ``splits``."""
-        return Run(self.spec, self.spec.corpus, self._tables[self.spec.corpus], self._tables)
+        return Run(self.spec, self._table(self.spec.corpus), self._all_tables())
 
     def record(self) -> Record:
         """Return the run's record. If there is none, train, or resume a training that stopped."""
@@ -85,44 +87,50 @@ class Experiment:
 
     def check(self) -> None:
         """Refuse now whatever would stop the run later, and any target but one set of classes."""
-        if all(record and record.has_one_set_of_classes for record in self._recorded().values()):
+        recorded = self._recorded()
+        if recorded and all(record.has_one_set_of_classes for record in recorded.values()):
             return
-        run = self.run
-        known = protocols.classes(run.messages, run.targets)
-        run.splits  # noqa: B018 (splitting refuses a corpus that has too few people)
+        taught = _classes_tested(self.run)
+        self.run.splits  # noqa: B018 (a corpus that names no people can be scored, but not split)
         if self.spec.scored_on:
-            other = run.on(self.spec.scored_on)
-            if other.table.attrs["digest"] == run.table.attrs["digest"]:
+            other = self.run.on(self.spec.scored_on)
+            if other.table.attrs["digest"] == self.run.table.attrs["digest"]:
                 raise InputError("The two corpora hold the same messages. Choose another to score.")
-            if not set(theirs := protocols.classes(other.messages, other.targets)) <= set(known):
+            if not set(asked := _classes_tested(other)) <= set(taught):
                 raise InputError(
-                    f"The model would learn the classes {known}, and the corpus to score has "
-                    f"{theirs}. Spell them alike."
+                    f"The model would learn the classes {taught}, and the corpus to score has "
+                    f"{asked}. Spell them alike."
                 )
-            other.test_rows  # noqa: B018
-        if checkpoint := models.recipe(self.spec.model).get("checkpoint"):
-            from rplib.models import checkpoints
+        if checkpoint := models.look_up(self.spec.model).checkpoint:
+            from rplib.models.trainer import checkpoints
 
             checkpoints.load(checkpoint, max_length=512)
 
-    @cached_property
-    def _tables(self) -> Mapping[str, pd.DataFrame]:
-        return {name: corpora.load(*source) for name, source in self._sources.items()}
+    def _table(self, name: str) -> pd.DataFrame:
+        if name not in self._tables:
+            self._tables[name] = corpora.load(*self._sources[name])
+        return self._tables[name]
 
-    def _recorded(self) -> dict[RunSpec, Record | None]:
-        """Look for records on the copies at hand. A corpus that is absent needs no download."""
-        specs = [self.spec.training, self.spec]
-        found = Store.open().select(specs, self._digests())
-        return {spec: found.get(spec) for spec in specs}
+    def _all_tables(self) -> dict[str, pd.DataFrame]:
+        return {name: self._table(name) for name in self._sources}
 
-    def _digests(self) -> dict[str, str]:
-        if all(corpora.is_built_in(s) and not columns for s, columns in self._sources.values()):
-            return {n: digest for n in self._sources if (digest := corpora.digest_at_hand(n))}
-        return {name: table.attrs["digest"] for name, table in self._tables.items()}
+    def _recorded(self) -> dict[RunSpec, Record] | None:
+        """Return the records, if they all exist.
+
+        They have to be of the copies at hand. Of a corpus with no copy, any version will do, which
+        saves downloading it.
+        """
+        digests = {
+            name: self._table(name).attrs["digest"]
+            for name, (corpus, columns) in self._sources.items()
+            if columns or not corpora.needs_download(corpus)
+        }
+        found = Store.open().select(self._specs, digests)
+        return found if len(found) == len(self._specs) else None
 
     def _made(self) -> dict[RunSpec, Record]:
-        recorded = self._recorded()
-        found = {spec: record for spec, record in recorded.items() if record}
-        if len(found) == len(recorded):
-            return found
-        return execute(recorded, Store.open(), self._tables)[0]
+        return self._recorded() or execute(self._specs, Store.open(), self._all_tables())[0]
+
+
+def _classes_tested(run: Run) -> list[str]:
+    return protocols.classes(run.messages.iloc[run.test_rows], run.targets)

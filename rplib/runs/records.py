@@ -14,7 +14,8 @@ import pandas as pd
 import platformdirs
 
 from rplib import corpora
-from rplib.errors import InputError
+from rplib.corpora.catalogue import is_simulated, population
+from rplib.errors import InputError, check_name
 from rplib.files import IN_CHECKOUT, SOURCE, atomic
 from rplib.runs.spec import RunSpec, fingerprint
 
@@ -23,7 +24,7 @@ FORMAT = 1
 
 @dataclass(frozen=True)
 class Record:
-    """A finished run."""
+    """A finished run, in the ``folder`` that holds its manifest and its table."""
 
     folder: Path
 
@@ -51,7 +52,7 @@ class Record:
     @cached_property
     def table(self) -> pd.DataFrame:
         """The record's Parquet file."""
-        file = self.folder / f"{self.spec.kind}.parquet"
+        file = self.folder / f"{self.manifest['spec']['kind']}.parquet"
         if not file.is_file() or _sha256(file) != self.manifest["sha256"]:
             raise self._damaged()
         return pd.read_parquet(file)
@@ -59,8 +60,10 @@ class Record:
     @property
     def attributes(self) -> list[str]:
         """The attributes that were predicted, in the order of the spec."""
-        names = self.table["attribute"].unique() if "attribute" in self.table else None
-        return [self.spec.target] if names is None else sorted(names, key=self.spec.target.find)
+        target = self.manifest["spec"]["target"]
+        if "attribute" not in self.table:
+            return [target]
+        return sorted(self.table["attribute"].unique(), key=target.find)
 
     @property
     def has_one_set_of_classes(self) -> bool:
@@ -68,17 +71,31 @@ class Record:
         return "label" in self.table and "attribute" not in self.table
 
     def predictions(self, part: str = "test", attribute: str | None = None) -> pd.DataFrame:
-        """Return one row for each ``"test"`` or ``"validation"`` message.
+        """Return one row for each held-out message.
 
-        In a record of several attributes, the rows are about ``attribute``, or else the first.
+        Parameters
+        ----------
+        part
+            ``"test"`` or ``"validation"``.
+        attribute
+            Which one, in a record of several. By default the first.
+
+        Returns
+        -------
+        pandas.DataFrame
+            The record's columns, and the ``population`` that its people's numbers belong to. Two
+            estimates are paired where they have people of one population in common.
         """
+        check_name("part", part, ["test", "validation"])
+        attribute = attribute or self.attributes[0]
+        check_name("attribute", attribute, self.attributes)
         rows = self.table
         if "attribute" in rows:
-            rows = rows[rows["attribute"] == (attribute or self.attributes[0])]
-            rows = rows.dropna(axis="columns", how="all")
-        rows = (rows[rows["part"] == part] if "part" in rows else rows).reset_index(drop=True)
-        rows.attrs["population"] = corpora.population(self.spec.scored_on or self.spec.corpus)
-        return rows
+            rows = rows[rows["attribute"] == attribute].dropna(axis="columns", how="all")
+        if "part" in rows:
+            rows = rows[rows["part"] == part]
+        scored = self.manifest["spec"].get("scored_on") or self.manifest["spec"]["corpus"]
+        return rows.reset_index(drop=True).assign(population=population(scored))
 
     def _damaged(self) -> InputError:
         return InputError(f"The record {self.folder} is damaged. Copy it again, or delete it.")
@@ -94,7 +111,14 @@ class Store:
     def open(cls, committed: bool = False) -> "Store":
         """Open ``RPLIB_RESULTS``, or else the user's own records and those of the book.
 
-        Only with ``committed``, and in a checkout, do new records join the book's.
+        Parameters
+        ----------
+        committed
+            Let new records join the book's, if this is a clone.
+
+        Returns
+        -------
+        Store
         """
         if moved := os.environ.get("RPLIB_RESULTS"):
             return cls((Path(moved).expanduser(),))
@@ -121,8 +145,11 @@ class Store:
 
         That is the one in ``digests``, or else the one that :func:`main_versions` chooses.
         """
-        records = self.every_version(specs)
-        return on_versions(records, main_versions(records) | dict(digests or {}))
+        specs, digests = list(specs), dict(digests or {})
+        if any(name not in digests for spec in specs for name in spec.corpora):
+            records = self.every_version(specs)
+            return on_versions(records, main_versions(records) | digests)
+        return {spec: record for spec in specs if (record := self.find(spec, digests))}
 
     def save(
         self, spec: RunSpec, digests: dict[str, str], table: pd.DataFrame, facts: dict[str, Any]
@@ -164,12 +191,11 @@ def main_versions(records: Mapping[RunSpec, list[Record]]) -> dict[str, str]:
     everyone = [record for versions in records.values() for record in versions]
     votes = Counter(version for record in everyone for version in record.digests.items())
     committed = {path.name for path in (SOURCE / "results").glob("*")}
-    ours = {
-        v for record in everyone if record.folder.name in committed for v in record.digests.items()
-    }
+    books = [record for record in everyone if record.folder.name in committed]
+    ours = {version for record in books for version in record.digests.items()}
     # Of the versions of one corpus, the last in this order stays in the dictionary.
     chosen = dict(sorted(votes, key=lambda version: (votes[version], version in ours, version)))
-    for name in filter(corpora.is_simulated, chosen):
+    for name in filter(is_simulated, chosen):
         chosen[name] = corpora.load(name).attrs["digest"]
     return chosen
 

@@ -7,12 +7,11 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
-from rplib import corpora, models
-from rplib.errors import check_seed, unknown
+from rplib import models
+from rplib.corpora.catalogue import USER_TABLE, card
+from rplib.errors import check_name, check_seed
 from rplib.protocols import PROTOCOLS
-
-# A kind of record starts at revision 1. Raise it here when the code changes what it holds.
-_REVISIONS: dict[str, int] = {}
+from rplib.runs.kinds import KINDS
 
 
 @dataclass(frozen=True)
@@ -21,6 +20,8 @@ class RunSpec:
 
     Parameters
     ----------
+    corpus, target, protocol, model
+        Names, as :func:`rplib.evaluate` takes them. A user's corpus is called ``"table"``.
     seed, train_seed
         The seeds of the split and of training. They are equal unless set apart.
     hyperparameters
@@ -28,11 +29,16 @@ class RunSpec:
     scored_on
         Another corpus to score, in place of the test people of ``corpus``.
     kind
-        ``"predictions"``, or one of the other tables in ``rplib.runs.execute.KINDS``.
+        ``"predictions"``, or one of the other tables in ``rplib.runs.kinds.KINDS``.
     setting
-        What the model is shown or told, from :mod:`rplib.runs.settings`.
+        For predictions, one of ``rplib.runs.settings.SETTINGS``. For rewriting, the method.
     trained_on
         The corpora to train on, where that is not ``corpus`` alone.
+
+    Examples
+    --------
+    >>> print(RunSpec("mdc", model="bert", protocol="published", scored_on="swda"))
+    bert on mdc, recipient_gender, published, seed 0, scored on swda
     """
 
     corpus: str
@@ -48,8 +54,11 @@ class RunSpec:
     trained_on: tuple[str, ...] | None = None
 
     def __post_init__(self) -> None:
-        if self.protocol not in PROTOCOLS:
-            raise unknown("protocol", self.protocol, PROTOCOLS)
+        check_name("protocol", self.protocol, PROTOCOLS)
+        check_name("kind", self.kind, KINDS)
+        kind = KINDS[self.kind]
+        if self.setting is not None or kind.needs_setting:
+            check_name(f"setting of {self.kind}", self.setting, kind.settings or ["(it has none)"])
         if self.train_seed is None:
             object.__setattr__(self, "train_seed", self.seed)
         for seed in self.seed, self.train_seed:
@@ -79,7 +88,7 @@ class RunSpec:
     @property
     def family(self) -> str:
         """The kind of model: ``probe``, ``fine-tuned``, or its name less any variant."""
-        return str(models.recipe(self.model)["family"])
+        return str(models.look_up(self.model).family)
 
     def as_dict(self) -> dict[str, Any]:
         """Return the spec as JSON takes it."""
@@ -87,18 +96,19 @@ class RunSpec:
 
     def recipe(self) -> dict[str, Any]:
         """Spell out what the names stand for today."""
-        cards = {name: corpora.card(name) for name in self.corpora}
+        cards = {name: card(name) for name in self.corpora}
         model = models.recipe(self.model, dict(self.hyperparameters))
-        named = self.model.partition(":")[0] in (*models.PLAIN, *models.ENCODERS)
-        if not named and (folder := Path(model["checkpoint"])).is_dir():
+        if "/" in self.model and (folder := Path(model["checkpoint"])).is_dir():
             # Unlike a name on the Hub, a folder is often refilled with other weights.
             model["modified"] = max(path.stat().st_mtime for path in [folder, *folder.iterdir()])
+        revision = KINDS[self.kind].revision
+        if self.corpus == USER_TABLE:
+            revision += 1  # for changes in reading a user's table, which no built-in corpus felt
         return {
-            # Users' tables are a revision ahead, for changes that no built-in corpus felt.
-            "revision": _REVISIONS.get(self.kind, 1) + (self.corpus == corpora.USER_TABLE),
+            "revision": revision,
             "model": model,
             "protocol": asdict(PROTOCOLS[self.protocol]),
-            "corpora": {name: [card.chunk, *card.shares] for name, card in cards.items()},
+            "corpora": {name: [each.chunk, *each.shares] for name, each in cards.items()},
         }
 
     @property
@@ -114,14 +124,19 @@ class RunSpec:
 
     def __str__(self) -> str:
         if self.kind != "predictions":
-            details = [self.model] * (self.model != "chance") + [self.setting, self.scored_on]
-            return ", ".join(filter(None, [f"{self.kind} of {self.corpus}", *details]))
+            model = None if self.model == "chance" else self.model
+            parts = [f"{self.kind} of {self.corpus}", model, self.setting, self.scored_on]
+            return ", ".join(filter(None, parts))
         words = [f"{self.model} on {self.corpus}", self.target, self.protocol, f"seed {self.seed}"]
-        words += [f"training seed {self.train_seed}"] * self.reseeded
+        if self.reseeded:
+            words.append(f"training seed {self.train_seed}")
         words += [f"{name}={value}" for name, value in self.hyperparameters]
-        words += [self.setting] if self.setting else []
-        words += [f"trained on {' and '.join(self.trained_on)}"] if self.trained_on else []
-        words += [f"scored on {self.scored_on}"] * bool(self.scored_on)
+        if self.setting:
+            words.append(self.setting)
+        if self.trained_on:
+            words.append(f"trained on {' and '.join(self.trained_on)}")
+        if self.scored_on:
+            words.append(f"scored on {self.scored_on}")
         return ", ".join(words)
 
 

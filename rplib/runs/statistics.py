@@ -1,17 +1,21 @@
 """The counts that let the book describe a corpus without having it."""
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 import pandas as pd
 
 from rplib.corpora.summary import summarise
-from rplib.corpora.table import attributes, counterpart, role_of
-from rplib.runs.run import Run
+from rplib.corpora.table import MIN_PEOPLE, attributes, counterpart, role_of
+
+if TYPE_CHECKING:
+    from rplib.runs.run import Run
 
 #: Phrases by which most speakers, at the time these corpora were made, gave their own gender away.
 SELF_DESCRIPTIONS = {"my husband": "female", "my wife": "male"}
 
 
-def statistics(run: Run) -> pd.DataFrame:
+def statistics(run: "Run") -> pd.DataFrame:
     """Return rows of ``section``, ``name`` and ``value``."""
     table, target, sample = run.table, run.targets[0], run.messages
     role, other = role_of(target), counterpart(target)
@@ -46,3 +50,25 @@ def statistics(run: Run) -> pd.DataFrame:
         for name, value in sections[section].items()
     ]
     return pd.DataFrame(rows, columns=["section", "name", "value"])
+
+
+def card(rows: pd.DataFrame, role: str = "") -> pd.DataFrame:
+    """Make a data card of those rows: the corpus's size, then its people by each attribute.
+
+    A value is named only if several people have it, and its attribute has few values.
+    """
+    size = rows[(rows["section"] == "corpus") & (rows["value"] > 0)]
+    lines = [
+        (name.replace("_", " ").capitalize(), f"{value:,.0f}")
+        for name, value in zip(size["name"], size["value"], strict=True)
+    ]
+    people = rows[rows["section"].str.startswith(f"people by {role}")]
+    for section, part in people.groupby("section"):
+        common = part[(part["value"] >= MIN_PEOPLE) & (len(part) <= 12)]
+        values = [f"{name} {n:,.0f}" for _, name, n in common.to_numpy()]
+        if rest := len(part) - len(common):
+            noun = "value" if rest == 1 else "values"
+            values.append(f"{rest:,} other {noun}" if values else f"{rest:,} {noun}")
+        whose, _, attribute = str(section).removeprefix("people by ").partition("_")
+        lines.append((f"{whose.capitalize()}s by {attribute.replace('_', ' ')}", "; ".join(values)))
+    return pd.DataFrame(lines, columns=["quantity", "count"])

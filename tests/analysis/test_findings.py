@@ -7,9 +7,9 @@ import statsmodels.formula.api as smf
 from sklearn.metrics import cohen_kappa_score, recall_score
 
 from rplib import InputError
-from rplib.analysis import audit, published, questions, scorecard, scores
-from rplib.analysis.agreement import agreement, kappa, noise_shares
-from rplib.analysis.gaps import gap, gaps, holm, matched_threshold
+from rplib.analysis import scores
+from rplib.analysis.agreement import agreement, kappa
+from rplib.analysis.gaps import gaps, holm, matched_threshold
 from rplib.analysis.metrics import metrics
 from rplib.analysis.planted import recovered
 from rplib.corpora.simulated import Simulation
@@ -17,7 +17,10 @@ from rplib.runs.records import Store
 from rplib.runs.results import Results
 from rplib.runs.run import Run
 from rplib.runs.spec import RunSpec
+from rplib.studies import published, questions, reproduction, scorecard
+from tests.chapters import methods
 
+audit = methods("audit")
 FACTS = {"cpu": "test", "scoring_seconds": 0}
 
 
@@ -55,8 +58,7 @@ def run(corpus="mdc", model="bert", **fields):
 
 
 def cross_fitted(simulation):
-    run = Run(RunSpec("simulated"), "simulated", simulation.table())
-    return run.cross_fit()[0]
+    return Run(RunSpec("simulated"), simulation.table()).cross_fit()[0]
 
 
 def test_scores_average_seeds_and_keep_what_is_not_run():
@@ -80,7 +82,11 @@ def test_a_planted_gap_is_found_and_none_is_invented():
     uneven, even = planted(0.8, 0.6), planted(0.7, 0.7)
     table = gaps(recorded({run("swda"): uneven, run("mdc"): even}))
     recalls = recall_score(uneven["label"], uneven["predicted"], average=None)
-    assert table["estimate"][0] == pytest.approx(recalls[0] - recalls[1]) == gap(uneven).value
+    assert (
+        table["estimate"][0]
+        == pytest.approx(recalls[0] - recalls[1])
+        == scorecard.gap(uneven).value
+    )
     assert table["p_holm"][0] < 0.001 < 0.05 < table["p_holm"][1]
 
 
@@ -143,7 +149,7 @@ def test_noise_is_a_share_of_each_pair_that_holds_the_retrained_model():
         ],
         columns=["corpus", "model", "other_model", "pair", "estimate"],
     )
-    shares = noise_shares(kappas).set_index("pair")["share"].to_dict()
+    shares = methods("kappa").noise_shares(kappas).set_index("pair")["share"].to_dict()
     assert shares == pytest.approx({"first member": 0.5, "second member": 0.25})
 
 
@@ -164,8 +170,16 @@ def test_an_ensemble_is_chosen_by_balanced_accuracy_on_the_validation_people_alo
 
 def test_a_model_that_reads_the_author_is_right_only_in_same_gender_pairs():
     rows = planted()
-    found = audit.cell_accuracies(rows.assign(predicted=rows["other"]))
-    assert [found[name].value for name in audit.CELLS + audit.PAIRS] == [1, 1, 0, 0, 1, 0, 1]
+    found = reproduction.cell_accuracies(rows.assign(predicted=rows["other"]))
+    assert [found[name].value for name in reproduction.CELLS + reproduction.PAIRS] == [
+        1,
+        1,
+        0,
+        0,
+        1,
+        0,
+        1,
+    ]
 
 
 @pytest.mark.parametrize("films", [0, 20])
@@ -244,7 +258,7 @@ def test_each_reading_of_the_speakers_is_judged_against_its_own_model():
         run("swda-swapped", "deberta"): planted(0.7, 0.7),
         run("swda-swapped", "minilm"): planted(0.77, 0.77),
     }
-    table = scorecard.judged(audit.swap(recorded(tables))).set_index(["model", "speakers"])
+    table = audit.verdicts(reproduction.swap(recorded(tables))).set_index(["model", "speakers"])
     assert table["verdict"].to_dict() == {
         ("bert", "true"): "not reproduced",
         ("bert", "swapped"): "reproduced",  # its band is the widest, from 0.679
@@ -257,3 +271,78 @@ def test_published_recall_equals_balanced_accuracy_as_in_the_paper():
     recall, accuracy = (published.reported(name) for name in ("recall", "balanced_accuracy"))
     assert len(recall) == 9
     assert recall.drop(columns="metric").equals(accuracy.drop(columns="metric"))
+
+
+@pytest.mark.parametrize(
+    ("mistake", "message"),
+    [
+        (lambda r: r.where(protocol="strct"), "Did you mean 'strict'"),
+        (lambda r: r.where(corpus=["mdc", "sdwa"]), "Did you mean 'swda'"),
+        (lambda r: r.where(model="bret"), "Did you mean 'bert'"),
+        (lambda r: r.where(family="finetuned"), "Did you mean 'fine-tuned'"),
+        (lambda r: r.where(target="recipient_gendr"), "Did you mean 'recipient_gender'"),
+        (lambda r: r.where(setting="mask-name"), "Did you mean 'mask-names'"),
+        (lambda r: r.where(kind="word"), "Did you mean 'words'"),
+        (lambda r: r.where(trained_on=("mcd",)), "Did you mean 'mdc'"),
+        (lambda r: r.where(seed="0"), "whole number"),
+        (lambda r: r.where(modle="bert"), "Did you mean 'model'"),
+        (lambda r: r.basic("settings"), "Did you mean 'setting'"),
+        (lambda r: scores.scores(r, ["acuracy"]), "Did you mean 'accuracy'"),
+        (lambda r: scores.scores(r, by=["corpos"]), "Did you mean 'corpus'"),
+        (lambda r: scores.score(r, "acuracy"), "Did you mean 'accuracy'"),
+        (lambda r: reproduction.cells(r, ["mixd"]), "Did you mean 'mixed'"),
+        (lambda r: published.reported("recal"), "Did you mean 'recall'"),
+        (lambda r: gaps(r, focus="femal"), "Did you mean 'female'"),
+        (lambda r: kappa(planted(), planted(), "corectness"), "Did you mean 'correctness'"),
+        (lambda r: metrics(planted(), "recipent"), "Did you mean 'recipient'"),
+        (lambda r: r.records[0].predictions("tset"), "Did you mean 'test'"),
+        (lambda r: r.records[0].predictions(attribute="age"), "Unknown attribute"),
+        (lambda r: RunSpec("simulated", setting="paraphrase"), "Unknown setting of predictions"),
+        (lambda r: RunSpec("simulated", kind="words", setting="told"), "it has none"),
+        (lambda r: RunSpec("simulated", kind="protection"), "Choose from: ours"),
+        (lambda r: RunSpec("simulated", kind="statistic"), "Did you mean 'statistics'"),
+    ],
+)
+def test_a_mistake_is_an_error_and_never_an_empty_result(mistake, message):
+    with pytest.raises(InputError, match=message):
+        mistake(recorded({run(): planted(people=20)}))
+
+
+def test_where_filters_on_nothing_but_what_is_named():
+    specs = [run(), run(target="author_gender"), run(setting="told"), run(scored_on="swda")]
+    specs += [run(train_seed=1), run(hyperparameters={"epochs": 1}), run(kind="words")]
+    results = Results(tuple(specs), {})
+    assert list(results.where(corpus="mdc").specs) == specs
+    assert results.where(corpus="tic").specs == ()
+    assert results.where(hyperparameters={"epochs": 1}).specs == (specs[5],)
+    assert list(results.basic("setting").specs) == specs[:3]
+
+
+@pytest.mark.parametrize(
+    "analysis", [scores.scores, gaps, agreement, lambda r: scores.contrast(r, r)]
+)
+def test_runs_of_different_tasks_are_never_averaged(analysis):
+    results = recorded({run(): planted(people=20), run(setting="told"): planted(people=20)})
+    with pytest.raises(InputError, match="differ in setting"):
+        analysis(results)
+
+
+def test_a_difference_never_picks_one_of_several_models_in_silence():
+    results = recorded({run(): planted(people=20), run(model="mpnet"): planted(people=20)})
+    with pytest.raises(InputError, match="several runs of one seed"):
+        scores.contrast(results, results.where(model="bert"))
+
+
+def test_estimates_are_paired_by_a_column_that_outlives_a_merge():
+    first, same, elsewhere = (
+        record.predictions()
+        for record in recorded(
+            dict.fromkeys([run(), run(model="mpnet"), run("swda")], planted())
+        ).records
+    )
+    merged = pd.DataFrame({"message": same["message"]}).merge(same)
+    ours, twin, stranger = (metrics(rows)["accuracy"] for rows in (first, merged, elsewhere))
+    assert (ours - twin).standard_error == 0
+    assert (ours - stranger).standard_error == pytest.approx(2**0.5 * ours.standard_error, rel=0.01)
+    with pytest.raises(InputError, match="mdc and swda"):
+        metrics(pd.concat([first, elsewhere], ignore_index=True))

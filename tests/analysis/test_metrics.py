@@ -4,9 +4,9 @@ import pytest
 import statsmodels.api as sm
 from sklearn import metrics as sk
 
-from rplib.analysis import coverage
 from rplib.analysis.intervals import Estimate
 from rplib.analysis.metrics import bootstrap, by_person, cells, metrics
+from tests.chapters import methods
 
 
 def predictions(classes=("a", "b"), size=600, people=40, seed=0):
@@ -90,7 +90,7 @@ def test_the_standard_error_matches_leaving_people_out_one_by_one():
 
 
 def test_with_films_the_standard_error_is_close_to_statsmodels_and_the_bootstrap():
-    rows = coverage.simulate("many films", np.random.default_rng(0))
+    rows = methods("formalisation").simulate("many films", np.random.default_rng(0))
     right = (rows["label"] == rows["predicted"]).astype(float)
     fit = sm.OLS(right, np.ones(len(rows))).fit(
         cov_type="cluster", cov_kwds={"groups": rows["group"]}
@@ -121,7 +121,7 @@ def test_repeating_messages_or_seeds_buys_no_certainty():
 
 def test_different_corpora_count_as_independent():
     here, there = predictions(), predictions()
-    there.attrs["population"] = "elsewhere"
+    there["population"] = "elsewhere"
     first, second = (metrics(rows)["accuracy"] for rows in (here, there))
     assert (first - second).standard_error == pytest.approx(2**0.5 * first.standard_error, rel=0.03)
 
@@ -141,9 +141,10 @@ def test_by_person_averages_probabilities_and_does_not_count_votes():
     assert people["predicted"].tolist() == ["a", "b"]
 
 
-@pytest.mark.parametrize("design", coverage.DESIGNS)
+@pytest.mark.parametrize("design", ["calls", "few films", "many films"])
 def test_intervals_cover_the_truth_93_to_97_percent_of_the_time(design):
+    chapter = methods("formalisation")
     rng = np.random.default_rng(0)
-    drawn = (metrics(coverage.simulate(design, rng))["balanced_accuracy"] for _ in range(1500))
+    drawn = (metrics(chapter.simulate(design, rng))["balanced_accuracy"] for _ in range(1500))
     bounds = pd.DataFrame(each.as_dict() for each in drawn)
-    assert 0.93 <= bounds.eval("low <= @coverage.TRUTH <= high").mean() <= 0.97
+    assert 0.93 <= bounds.eval("low <= @chapter.TRUTH <= high").mean() <= 0.97

@@ -12,8 +12,8 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 import rplib
-from rplib import builder, colab
 from rplib.files import SOURCE
+from rplib.publishing import builder, colab
 
 UNSET = {"repository": {"branch": "main"}}
 

@@ -15,6 +15,7 @@ import pytest
 from packaging.utils import canonicalize_name
 from packaging.version import Version
 
+from rplib.commit import commit
 from rplib.corpora.simulated import Simulation
 from rplib.files import SOURCE
 
@@ -101,6 +102,8 @@ def test_a_report_builds(machine, tmp_path):
     Simulation(0.5).table().to_csv(tmp_path / "mine.csv")
     study = [machine / "env/bin/rplib", "study", "mine.csv", "--out", "report"]
     subprocess.run(study, cwd=tmp_path, check=True)
+    manifests = [json.loads(m.read_text()) for m in tmp_path.glob("home/**/manifest.json")]
+    assert {each["commit"] for each in manifests} == {commit(SOURCE)}
     assert "The messages reveal" in (tmp_path / "report/index.html").read_text()
 
 

@@ -156,7 +156,9 @@ def publish(tmp_path, monkeypatch):
     def point(path="tennis_data.zip", sha256=None):
         sha256 = sha256 or hashlib.sha256(served.read_bytes()).hexdigest()
         source = Archive(served.name, f"http://127.0.0.1:{server.server_port}/{path}", sha256)
-        monkeypatch.setitem(corpora.CORPORA, "tic", replace(corpora.CORPORA["tic"], source=source))
+        monkeypatch.setitem(
+            corpora.CORPORA._core, "tic", replace(corpora.CORPORA["tic"], source=source)
+        )
         return served
 
     yield point

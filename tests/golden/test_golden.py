@@ -14,9 +14,12 @@ import pandas as pd
 import pytest
 import torch
 
-from rplib import corpora
+from rplib import corpora, models
+from rplib.protocols import PROTOCOLS
 from rplib.runs.execute import execute
+from rplib.runs.kinds import KINDS
 from rplib.runs.records import Store
+from rplib.runs.settings import SETTINGS
 from rplib.runs.spec import RunSpec
 from tests.golden import samples
 
@@ -27,6 +30,15 @@ SMALL = {
     "ngram-topics": {"passes": 2, "topics": 3},
     "caps": {"passes": 2, "topics": 3},
 }
+REGRESSING = [
+    "prior",
+    "tfidf",
+    "forest",
+    "ngram-topics",
+    "content-words",
+    "ours:plain",
+    "tiny:probe",
+]
 NUMBER = "recipient_birth_year"
 PROBLEMS = {"target": "author_same", "protocol": "official", "model": "chance"}
 #: What each other kind of record is asked for, where the defaults of a spec do not suit.
@@ -42,30 +54,19 @@ DOWNLOADING = {"model ours", "kind protection", "kind examples", "kind evasion"}
 
 
 def cases():
-    from rplib import models, protocols
-    from rplib.runs import execute, settings
-
-    found = {
-        f"model {n}": {"model": n}
-        for n in [*models.PLAIN, "tiny", "tiny:fast", "tiny:probe", "tiny:shared"]
-    }
-    for name in (
-        "prior",
-        "tfidf",
-        "forest",
-        "ngram-topics",
-        "content-words",
-        "ours:plain",
-        "tiny:probe",
-    ):
+    """List a case for every entry of every registry, so that a new entry cannot lack one."""
+    tiny = [f"tiny:{variant}".rstrip(":") for variant in models.VARIANTS]
+    found = {f"model {name}": {"model": name} for name in [*models.MODELS, *tiny]}
+    for name in REGRESSING:
         found[f"model {name}, for a number"] = {"model": name, "target": NUMBER}
-    found |= {f"protocol {name}": {"protocol": name} for name in protocols.PROTOCOLS}
-    for name in set(settings.SETTINGS) - set(settings.REWRITINGS):
+    found |= {f"protocol {name}": {"protocol": name} for name in PROTOCOLS}
+    for name in SETTINGS:
         found[f"setting {name}"] = {"setting": name} | (
             {"target": NUMBER} if "bands" in name else {}
         )
     found["other corpora"] = {"trained_on": ("table", "planted"), "scored_on": "planted-2"}
-    found |= {f"kind {n}": {"kind": n} | KIND_FIELDS.get(n, {}) for n in execute.KINDS}
+    for name in (name for name, kind in KINDS.items() if kind.make):
+        found[f"kind {name}"] = {"kind": name, "protocol": "strict"} | KIND_FIELDS.get(name, {})
     return found
 
 
@@ -92,7 +93,7 @@ CASES = cases()
 def test_the_same_revision_computes_the_same_record(case, monkeypatch):
     monkeypatch.setenv("RPLIB_PRECISION", "float32")
     monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
-    fields = {"protocol": "published" if "kind" not in case else "strict"} | CASES[case]
+    fields = {"protocol": "published"} | CASES[case]
     small = SMALL.get(fields.get("model", "").partition(":")[0], {})
     spec = RunSpec("table", **fields, hyperparameters=small)
     table = samples.problems() if spec.target == "author_same" else samples.messages()

@@ -6,9 +6,9 @@ from sklearn.base import clone
 
 from rplib import InputError, models
 from rplib.corpora.simulated import Simulation
-from rplib.models import hardware, training
 from rplib.models.encoders import FrozenEncoder
-from rplib.models.network import Network
+from rplib.models.trainer import hardware, training
+from rplib.models.trainer.network import Network
 
 TABLE = Simulation(recipient_signal=1, conversations=20).table()
 TEXTS, LABELS = TABLE["text"], TABLE["recipient_gender"]

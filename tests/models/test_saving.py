@@ -67,6 +67,13 @@ def test_each_family_in_format_1_answers_as_it_did(file, monkeypatch):
         assert answers[name].to_numpy().ravel().tolist() == pytest.approx(expected, abs=1e-3)
 
 
+def test_a_class_that_has_moved_is_still_saved_under_its_stored_name(tmp_path):
+    rplib.train(TABLE, tmp_path / "model", model="ours:plain")
+    with zipfile.ZipFile(tmp_path / "model") as archive:
+        schema = archive.read("schema.json").decode()
+    assert ("rplib.models.heads" in schema, "rplib.authors" in schema) == (True, False)
+
+
 def test_a_file_that_names_other_code_is_refused(tmp_path):
     model = rplib.train(TABLE)
     model.features_ = [FunctionTransformer(os.getcwd)]

@@ -20,12 +20,12 @@ from rplib.corpora.simulated import Simulation
 from rplib.files import SOURCE
 from rplib.runs import execute as executing
 from rplib.runs.execute import execute
-from rplib.runs.forecast import forecast
 from rplib.runs.profiles import profile
 from rplib.runs.records import Record, Store
 from rplib.runs.results import Results
 from rplib.runs.run import Run
 from rplib.runs.spec import RunSpec
+from tests.chapters import methods
 
 SPEC = RunSpec("simulated", protocol="published")
 TINY = replace(SPEC, model="tiny", hyperparameters={"epochs": 1})
@@ -77,7 +77,7 @@ def test_every_field_changes_the_key(change):
 def test_a_changed_recipe_changes_the_key_and_a_restated_default_does_not(monkeypatch):
     before = SPEC.key
     assert replace(SPEC, hyperparameters={"C": 1}).key == before
-    monkeypatch.setitem(models._DEFAULTS["tfidf"], "C", 3.0)
+    monkeypatch.setitem(models.MODELS["tfidf"].hyperparameters, "C", 3.0)
     assert SPEC.key != before
 
 
@@ -103,7 +103,7 @@ def test_a_book_keeps_to_the_version_with_most_records_and_lists_the_others_apar
 def test_another_copy_of_a_corpus_never_displaces_the_books_records(tmp_path, monkeypatch, seed):
     spec = RunSpec("mdc", model="chance", protocol="published")
     theirs = corpora.load(Simulation(seed=seed).table())
-    monkeypatch.setattr(corpora, "digest_at_hand", lambda _: theirs.attrs["digest"])
+    (tmp_path / "data/cornell_movie_dialogs_corpus.zip").touch()
     monkeypatch.setattr(corpora, "load", lambda *_: theirs)
     store = Store((tmp_path / "results", SOURCE / "results"))
     monkeypatch.setattr(Store, "open", lambda committed=False: store)
@@ -117,6 +117,11 @@ def test_records_of_an_earlier_simulation_do_not_count():
     make(SPEC, tables={"simulated": corpora.load(Simulation(seed=9).table())})
     results = Results.load([SPEC], Store.open())
     assert (results.missing, results.other_versions()) == ([SPEC], {})
+
+
+def test_a_new_record_names_its_commit():
+    head = subprocess.check_output(["git", "rev-parse", "HEAD"], cwd=SOURCE, text=True).strip()
+    assert make(SPEC)[SPEC].manifest["commit"].removesuffix("-dirty") == head
 
 
 def test_records_merge_by_copying(tmp_path):
@@ -167,7 +172,7 @@ def test_a_corpus_that_arrives_late_is_scored_with_the_kept_weights(tmp_path, mo
     assert list(records) == [TINY]
     assert "tennis-content-words.csv.gz" in unavailable["tennis-words"]
     Simulation().table().to_csv(tmp_path / "data/tennis-content-words.csv.gz")
-    monkeypatch.setattr("rplib.models.optimiser.MixedAdam.step", None)
+    monkeypatch.setattr("rplib.models.trainer.optimiser.MixedAdam.step", None)
     assert len(make(TINY, late, keep_weights=False)[late].predictions()) > 4000
     assert not list(tmp_path.glob("cache/checkpoints/*"))
 
@@ -216,7 +221,9 @@ def test_a_record_written_twice_keeps_the_first():
 
 
 def test_the_forecast_covers_fine_tuning_only():
-    times = forecast([SPEC, TINY, replace(TINY, seed=1), replace(TINY, corpus="tennis-words")])
+    times = methods("paper_on_colab").forecast(
+        [SPEC, TINY, replace(TINY, seed=1), replace(TINY, corpus="tennis-words")]
+    )
     assert times["runs"].tolist() == [2, 1]
     assert times["minutes"][0] > 0
     assert np.isnan(times["minutes"][1])
@@ -230,12 +237,14 @@ def test_the_forecast_scales_steady_steps_and_not_the_start(monkeypatch):
         return torch.tensor(0.5)
 
     monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
-    monkeypatch.setattr("rplib.models.training._step", step)
-    monkeypatch.setattr("rplib.models.training.time", Mock(monotonic=lambda: sum(steps)))
-    run = Run(TINY, "simulated", corpora.load("simulated"))
+    monkeypatch.setattr("rplib.models.trainer.training._step", step)
+    monkeypatch.setattr("rplib.models.trainer.training.time", Mock(monotonic=lambda: sum(steps)))
+    run = Run(TINY, corpora.load("simulated"))
     epochs = models.recipe("tiny", dict(TINY.hyperparameters))["epochs"]
     batches = epochs * len(run.splits[0].train) / 16
-    assert forecast([TINY])["minutes"].item() == pytest.approx(10 * batches / 60)
+    assert methods("paper_on_colab").forecast([TINY])["minutes"].item() == pytest.approx(
+        10 * batches / 60
+    )
 
 
 def test_the_paper_profile_has_27_trainings():
@@ -245,9 +254,13 @@ def test_the_paper_profile_has_27_trainings():
 def test_every_committed_record_opens_and_belongs_to_the_default_profile():
     results = Results.load(profile("default"), COMMITTED)
     assert {r.folder for r in results.records} == set((SOURCE / "results").glob("[!.]*"))
+    assert results.missing == []
     assert all(len(record.table) for record in results.records)
-    core = results.where(
-        corpus=["swda", "mdc", "pdnc"], model="tfidf", protocol=["published", "strict"]
+    core = results.basic().where(
+        target="recipient_gender",
+        corpus=["swda", "mdc", "pdnc"],
+        model="tfidf",
+        protocol=["published", "strict"],
     )
     assert len(core.records) == 18
 

@@ -1,0 +1,1 @@
+"""Profiling and identifying authors: PAN's systems, their features, corpora and formats."""

@@ -1,0 +1,178 @@
+"""What the public calls return: dictionaries whose keys are also typed attributes.
+
+Printing one gives what the command line shows.
+"""
+
+from __future__ import annotations
+
+import math
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+class Result(dict[str, Any]):
+    """A dictionary in which ``result.key`` is ``result["key"]``."""
+
+    if not TYPE_CHECKING:  # so that a type checker knows only the attributes that are declared
+
+        def __getattr__(self, name: str) -> Any:
+            if name not in self:
+                raise AttributeError(f"This result has no {name}. It has: {', '.join(self)}.")
+            return self[name]
+
+
+class Interval(Result):
+    """An ``estimate``, and the ``low`` and ``high`` ends of its 95% interval, or NaN for none."""
+
+    estimate: float
+    low: float
+    high: float
+
+    def __str__(self) -> str:
+        bounds = f"{self.low:.3f} to {self.high:.3f}".replace("nan to nan", "no interval")
+        return f"{self.estimate:.3f} ({bounds})"
+
+
+class Description(Result):
+    """A corpus's counts. ``attributes`` counts messages by value, and ``people`` counts people."""
+
+    messages: int
+    dropped_empty: int
+    recipients: int
+    authors: int
+    conversations: int
+    groups: int
+    topics: int
+    mean_characters: float
+    attributes: dict[str, dict[str, int]]
+    people: dict[str, dict[str, int]]
+    digest: str
+
+    def __str__(self) -> str:
+        counts = {name: n for name, n in self.items() if isinstance(n, int | float) and n}
+        lines = [f"{name.replace('_', ' '):<18}{n:>10,.0f}" for name, n in counts.items()]
+        for name, values in self.attributes.items():
+            shown = ", ".join(f"{value!r} {n:,}" for value, n in values.items())
+            lines.append(f"{name}: {shown if len(values) <= 12 else f'{len(values)} values'}")
+        return "\n".join(lines)
+
+
+class Scores(Result):
+    """Metrics of classes, or from ``rmse`` on, of a number."""
+
+    balanced_accuracy: Interval
+    accuracy: Interval
+    f1: Interval
+    precision: Interval
+    recall: Interval
+    auc: Interval
+    rmse: Interval
+    rmse_of_mean: Interval
+    correlation: Interval
+
+
+class Evaluation(Scores):
+    """A model's scores by message, the same ``by_person``, and what was left out.
+
+    Of several attributes the first is at the top, and all are under ``attributes``.
+    """
+
+    spec: dict[str, Any]
+    test_messages: int
+    test_people: int
+    chance: float
+    pooled_balanced_accuracy: Interval
+    partial_correlation: Interval
+    by_person: Scores
+    cells_left_out: list[dict[str, Any]]
+    attributes: dict[str, Evaluation]
+    dropped_empty: int
+    dropped_unlabelled: int
+    duplicates: int
+    long_duplicates: int
+
+    @classmethod
+    def of(cls, plain: dict[str, Any]) -> Evaluation:
+        """Give a plain dictionary, and those inside it, their types."""
+        typed = cls(plain)
+        for name, value in plain.items():
+            if name == "by_person":
+                typed[name] = Scores({metric: Interval(each) for metric, each in value.items()})
+            elif name == "attributes":
+                typed[name] = {attribute: cls.of(each) for attribute, each in value.items()}
+            elif isinstance(value, dict) and "estimate" in value:
+                typed[name] = Interval(value)
+        return typed
+
+    def __str__(self) -> str:
+        parts = self.get("attributes", {"": self}).items()
+        tables = "\n\n".join(f"{name}\n{each._table()}".strip() for name, each in parts)
+        remarks = [text.format_map(self) for name, text in _REMARKS.items() if self.get(name)]
+        return "\n".join([tables, *remarks])
+
+    def _table(self) -> str:
+        size = f"{self.test_messages:,} test messages, {self.test_people:,} people."
+        lines = [
+            f"{size} Chance is {self.chance:.3f}." if "chance" in self else size,
+            f"{'95% intervals':<26}{'by message':<28}by person",
+        ]
+        for name, value in self.items():
+            if isinstance(value, Interval):
+                by_person = self.by_person.get(name, "")
+                lines.append(f"{name.replace('_', ' '):<26}{value!s:<28}{by_person}".strip())
+        for cell in self.get("cells_left_out", []):
+            fate = "Pooled within its class" if cell["pooled"] else "Left out of balanced accuracy"
+            facts = "{label!r} with other party {other!r} ({people} people, {messages:,} messages)"
+            lines.append(f"{fate}: {facts.format_map(cell)}")
+        return "\n".join(lines)
+
+
+_REMARKS = {
+    "dropped_empty": "Rows dropped for having no text: {dropped_empty:,}",
+    "dropped_unlabelled": "Dropped for an unknown attribute or person: {dropped_unlabelled:,}",
+    "duplicates": "Test messages whose text is also in training: {duplicates:,}, "
+    "of which {long_duplicates:,} have 50 characters or more",
+}
+
+
+class Progress(Result):
+    """A profile's ``recorded`` and ``missing`` specs, and remedies for ``unavailable`` corpora."""
+
+    profile: str
+    recorded: list[dict[str, Any]]
+    missing: list[dict[str, Any]]
+    unavailable: dict[str, str]
+
+    def __str__(self) -> str:
+        from rplib.runs.spec import RunSpec
+
+        lines = [f"missing: {RunSpec(**spec)}" for spec in self.missing]
+        return "\n".join([*lines, f"{len(self.recorded)} recorded, {len(lines)} missing"])
+
+
+class Predictions(Result):
+    """Answers ``by_message``, ``by_person`` where people are named, and the ``files`` written."""
+
+    by_message: pd.DataFrame
+    by_person: pd.DataFrame | None
+    files: list[Path]
+
+
+class PanScores(Result):
+    """Accuracy on ``gender``, ``age`` and both (``joint``), and the traits' ``rmse``.
+
+    The global score is ``["global"]``. What the truth has no labels for is NaN.
+    """
+
+    authors: int
+    gender: float
+    age: float
+    joint: float
+    rmse: float
+
+    def __str__(self) -> str:
+        known = {n: x for n, x in self.items() if isinstance(x, float) and not math.isnan(x)}
+        return "\n".join(f"{name:<15}{score:.4f}" for name, score in known.items())

@@ -1,0 +1,1 @@
+"""From records to pages: the builder, and the tables and figures that chapters show."""

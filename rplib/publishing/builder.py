@@ -1,0 +1,198 @@
+"""Execute the notebooks with papermill, and build them into the book."""
+
+import json
+import logging
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any
+
+import nbformat
+import papermill
+import yaml
+from traitlets.config import Config
+
+from rplib.errors import InputError
+from rplib.files import SOURCE
+from rplib.publishing import colab
+
+log = logging.getLogger("rplib")
+_LISTING = ".rplib-files"
+_REPORT = {"index": "report_verdict", "data": "report_data", "models": "report_models"}
+# Kernels run side by side, and threads that wait for a busy core slow training twentyfold.
+_ONE_THREAD = "import os; os.environ['OMP_NUM_THREADS'] = '1'"
+_SHOWN_UNRUN = Path("notebooks/paper_on_colab.ipynb")  # it trains for hours, and builds the book
+
+
+def check_writable(out: Path) -> None:
+    """Refuse a folder that holds anything but an earlier build."""
+    if out.exists() and (out.is_file() or any(out.iterdir())) and not (out / _LISTING).is_file():
+        raise InputError(f"{out} holds something other than a built book. Choose an empty folder.")
+
+
+def build(profile: str, out: Path) -> Path:
+    """Build the book into ``out``, and return its front page. Any warning is an error."""
+    import vl_convert
+
+    check_writable(out)
+    repository = colab.find(_settings(), SOURCE)
+    with tempfile.TemporaryDirectory(prefix="rplib-book-") as scratch:
+        stage = Path(scratch)
+        for name in "book", "notebooks":
+            shutil.copytree(SOURCE / name, stage / name, ignore=shutil.ignore_patterns(".*"))
+        shutil.copy(SOURCE / "_toc.yml", stage)
+        settings = _settings() | colab.buttons(repository)
+        (stage / "_config.yml").write_text(yaml.safe_dump(settings), "utf-8")
+        # Its annotations lack the default that its documentation gives.
+        vega = vl_convert.javascript_bundle()  # type: ignore[call-arg]
+        # In a scope of its own, since Sphinx's scripts use some of the same names.
+        (stage / "book/_static/vega.js").write_text(f"(() => {{\n{vega}\n}})();", "utf-8")
+        for path, notebook in executed(profile, _chapters()).items():
+            nbformat.write(tidied(notebook, repository), stage / path)
+        return _pages(stage, out)
+
+
+def build_report(records: list[Path], out: Path) -> Path:
+    """Build the book's report chapters on some records, without the cells tagged ``book-only``."""
+    with tempfile.TemporaryDirectory(prefix="rplib-report-") as scratch:
+        stage = Path(scratch)
+        (listing := stage / "records.json").write_text(
+            json.dumps([str(r.resolve()) for r in records])
+        )
+        pages = [stage / f"{page}.ipynb" for page in _REPORT]
+        for page, name in zip(pages, _REPORT.values(), strict=True):
+            source = nbformat.read(SOURCE / f"notebooks/{name}.ipynb", 4)
+            nbformat.write(_without(source, "book-only", "set-up"), page)
+        for page, notebook in executed(str(listing), pages).items():
+            nbformat.write(_without(tidied(notebook), "hide-cell"), page)
+        shutil.copytree(
+            SOURCE / "book/_static",
+            stage / "book/_static",
+            ignore=shutil.ignore_patterns("mathjax"),
+        )
+        settings = _settings() | {"title": "Corpus report", "author": "rplib"} | colab.buttons(None)
+        del settings["repository"], settings["bibtex_bibfiles"]
+        sphinx = settings["sphinx"]["config"]
+        sphinx["extensions"].remove("sphinxcontrib.bibtex")
+        del sphinx["bibtex_reference_style"]
+        root, *rest = _REPORT
+        contents = {"format": "jb-book", "root": root, "chapters": [{"file": n} for n in rest]}
+        for name, content in ("_config.yml", settings), ("_toc.yml", contents):
+            (stage / name).write_text(yaml.safe_dump(content), "utf-8")
+        return _pages(stage, out)
+
+
+def refresh() -> None:
+    """Save the default profile's outputs in the source notebooks."""
+    repository = colab.configured(_settings())
+    for path, notebook in executed("default", _chapters()).items():
+        nbformat.write(tidied(notebook, repository), SOURCE / path)
+
+
+def executed(profile: str, names: list[Path]) -> dict[Path, Any]:
+    """Execute some notebooks, and return each under its path in the source."""
+    with ThreadPoolExecutor(min(os.cpu_count() or 1, 4)) as pool:
+        return dict(zip(names, pool.map(lambda name: _execute(name, profile), names), strict=True))
+
+
+def tidied(notebook: Any, repository: colab.Repository | None = None) -> Any:
+    """Strip what differs from run to run, and write the repository's address into the set-up."""
+    notebook.metadata = {
+        "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
+        "language_info": {"name": "python", "pygments_lexer": "ipython3"},
+    }
+    for number, cell in enumerate(notebook.cells):
+        tags = cell.metadata.get("tags", [])
+        cell.id, cell.metadata = f"cell-{number}", {"tags": tags} if tags else {}
+        if "set-up" in tags:
+            cell.source = colab.set_up_cell(repository)
+        if "solution" in tags:
+            prompts = {"code_prompt_show": "Show a solution", "code_prompt_hide": "Hide it"}
+            cell.metadata["mystnb"] = prompts
+        if "trains" in tags:  # its progress bars are of no use on a page
+            cell.outputs = [output for output in cell.outputs if output.get("name") != "stderr"]
+        for output in cell.get("outputs", []):
+            if alt := output.get("metadata", {}).get("image/png", {}).get("alt"):
+                cell.metadata.setdefault("mystnb", {})["image"] = {"alt": alt}
+    return notebook
+
+
+def _without(notebook: Any, *tags: str) -> Any:
+    notebook.cells = [c for c in notebook.cells if not {*tags} & {*c.metadata.get("tags", [])}]
+    return notebook
+
+
+def _settings() -> Any:
+    return yaml.safe_load((SOURCE / "_config.yml").read_text(encoding="utf-8"))
+
+
+def _chapters() -> list[Path]:
+    contents = yaml.safe_load((SOURCE / "_toc.yml").read_text(encoding="utf-8"))
+    pages = [contents["root"], *(c["file"] for part in contents["parts"] for c in part["chapters"])]
+    return [Path(f"{page}.ipynb") for page in pages if (SOURCE / f"{page}.ipynb").exists()]
+
+
+def _pages(stage: Path, out: Path) -> Path:
+    log.info("Building the pages")
+    command = [sys.executable, "-c", "from jupyter_book.cli.main import main; main()"]
+    command += ["build", str(stage), "--warningiserror", "--keep-going", "--quiet"]
+    plain = os.environ | {"NO_COLOR": "1"}
+    sphinx = subprocess.run(command, capture_output=True, text=True, check=False, env=plain)
+    if sphinx.returncode:
+        warnings = sphinx.stderr.partition("Traceback")[0] or sphinx.stderr
+        raise InputError(f"The pages did not build. Mend the source:\n{warnings.strip()}")
+    _publish(stage / "_build" / "html", out.resolve())
+    return out.resolve() / "index.html"
+
+
+def _execute(name: Path, profile: str) -> Any:
+    notebook = nbformat.read(SOURCE / name, 4)
+    if name == _SHOWN_UNRUN:
+        return notebook
+    log.info("Executing %s", name.stem)
+    # The set-up cell is for readers. On Colab it would otherwise run in every kernel.
+    for cell in notebook.cells:
+        if "set-up" in cell.metadata.get("tags", []):
+            cell.source, cell.execution_count = "", None
+    try:
+        with tempfile.TemporaryDirectory() as sockets:
+            # Local sockets cannot clash as ports do, and other users cannot listen to them.
+            local = {"transport": "ipc", "ip": f"{sockets}/kernel"} if os.name == "posix" else {}
+            notebook = papermill.execute_notebook(
+                notebook,
+                None,
+                {"profile": profile},
+                kernel_name="python3",
+                progress_bar=False,
+                shutdown_kernel="immediate",
+                coalesce_streams=True,  # otherwise timing decides how printed lines are grouped
+                extra_arguments=[f"--IPKernelApp.exec_lines={_ONE_THREAD}"],
+                config=Config(KernelManager=local),
+            )
+    except papermill.PapermillExecutionError as error:
+        raise InputError(
+            f"{name} failed in cell {error.cell_index}: {error.ename}: {error.evalue}"
+        ) from error
+    # The page shows one parameters cell, with the profile that it was built from.
+    for cell in _without(notebook, "injected-parameters").cells:
+        if "parameters" in cell.metadata["tags"]:
+            cell.source = cell.source.replace('profile = "default"', f'profile = "{profile}"')
+    return notebook
+
+
+def _publish(pages: Path, out: Path) -> None:
+    """Replace the files of an earlier build, and leave any others that are there."""
+    listing = out / _LISTING
+    for name in listing.read_text(encoding="utf-8").splitlines() if listing.exists() else []:
+        if (out / name).resolve().is_relative_to(out):
+            (out / name).unlink(missing_ok=True)
+    files = sorted(
+        path.relative_to(pages).as_posix() for path in pages.rglob("*") if path.is_file()
+    )
+    out.mkdir(parents=True, exist_ok=True)
+    listing.write_text("\n".join(files), encoding="utf-8")
+    shutil.copytree(pages, out, dirs_exist_ok=True)

@@ -1,0 +1,274 @@
+"""What a notebook needs: its results, and a way to show tables, figures and computed sentences."""
+
+import ast
+import io
+import json
+import re
+import warnings
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from IPython.core.getipython import get_ipython
+from IPython.display import HTML, Image, Markdown, display
+from matplotlib.figure import Figure
+
+import rplib
+from rplib.analysis.intervals import Estimate
+from rplib.analysis.report import Report
+from rplib.analysis.scores import in_order
+from rplib.corpora.catalogue import card
+from rplib.errors import InputError, unknown
+from rplib.publishing.labels import titled, word
+from rplib.runs import profiles
+from rplib.runs.experiment import Experiment
+from rplib.runs.records import Record, Store
+from rplib.runs.results import Results
+from rplib.studies.report import example
+
+# Importing transformers in Jupyter asks for widgets, and rplib's progress bars are plain text.
+warnings.filterwarnings("ignore", "IProgress not found")
+
+NOT_RUN = "not run"
+_PAGE_CHARACTERS = 84  # in a wider table, each interval goes below its estimate
+_FILL = (
+    "<em>Not run</em>: there is no record yet. <code>rplib run</code> makes the default profile's, "
+    "and <code>rplib run --profile paper</code> those of the paper's whole grid."
+)
+
+
+def check_parameters() -> None:
+    """Refuse a parameter that the notebook does not have. Papermill itself would only warn."""
+    shell = get_ipython()
+    cells = [c for c in shell.user_ns["In"] if c.startswith("# Parameters")] if shell else []
+    if len(cells) > 1:
+        # Papermill puts its own cell of parameters straight after the notebook's.
+        declared, given = (_assigned(cell) for cell in cells[-2:])
+        for name in given:
+            if name not in declared:
+                raise unknown("parameter", name, declared)
+
+
+def start(profile: str, train: bool, *experiments: Experiment) -> Results:
+    """Check a chapter's parameters and experiments, and return its profile's results.
+
+    With ``train``, and for ``smoke``, the records that the profile lacks are made first.
+    """
+    check_parameters()
+    specs = profiles.profile(profile)
+    if not isinstance(train, bool):
+        raise InputError(f"The parameter train is True or False, not {train!r}.")
+    for experiment in experiments:
+        experiment.check()
+    if train or profile == "smoke":
+        for corpus, remedy in rplib.run(profile)["unavailable"].items():
+            say(f"Skipped the runs that need `{corpus}`. {remedy}")
+    return Results.load(specs, Store.open())
+
+
+def named(versions: Iterable[tuple[str, str]]) -> str:
+    """Name versions of corpora that are not the book's, from their names and digests."""
+    names = (f"{title(corpus)} (digest `{digest}`)" for corpus, digest in versions)
+    return f"Another version of {' and of '.join(names)}"
+
+
+def other_versions(results: Results, analyse: Callable[[Results], pd.DataFrame]) -> None:
+    """Show a table again for any runs on another copy of a corpus than the book's, and say so."""
+    for versions, runs in results.other_versions().items():
+        rows = analyse(runs).dropna(subset="estimate")
+        if len(rows):
+            say(f"**{named(versions)}.** These runs are in none of the book's figures.")
+            table(rows)
+
+
+def report(profile: str, train: bool) -> Report | None:
+    """Return the report on a profile's example corpus, if it has been run.
+
+    ``rplib study`` passes as ``profile`` the path of a file that lists its own records.
+    """
+    if profile.endswith(".json"):
+        records = [Record(Path(folder)) for folder in json.loads(Path(profile).read_bytes())]
+        return Report(Results.of(*records))
+    found = start(profile, train).found
+    runs = Results(tuple(example(profile)), found)
+    if runs.missing:
+        display(HTML(f"<p class='rp-note'>{_FILL}</p>"))
+    return None if runs.missing else Report(runs)
+
+
+def literal(text: str) -> str:
+    r"""Escape a user's text, so that in a paragraph it is only text.
+
+    >>> print(literal("<b>$x$</b>"))
+    \<b\>\$x\$\<\/b\>
+    """
+    return re.sub(r"[!-/:-@\[-`{-~]", r"\\\g<0>", " ".join(text.split()))
+
+
+def say(*sentences: str) -> None:
+    """Show a paragraph that was written from computed values."""
+    if any(sentences):
+        display(Markdown(" ".join(filter(None, sentences))))
+
+
+def title(corpus: str) -> str:
+    """Return a corpus's name as the book prints it."""
+    return card(corpus).title
+
+
+def stack(*frames: pd.DataFrame) -> pd.DataFrame:
+    """Put tidy frames one below another, in the book's order."""
+    return in_order(pd.concat(frames))
+
+
+def number(value: float, digits: int = 3) -> str:
+    """Format a count or a large number whole, and anything else to ``digits`` places."""
+    if pd.isna(value):
+        return NOT_RUN
+    whole = abs(value) >= 100 or (value > 1 and value % 1 == 0)
+    return f"{value:z,.{0 if whole else digits}f}".replace("-", "\N{MINUS SIGN}")
+
+
+def interval(value: Estimate | Mapping[Any, Any]) -> str:
+    """Format an estimate with its 95% interval.
+
+    >>> interval({"estimate": 0.5912, "low": 0.56, "high": 0.62}), interval(Estimate())
+    ('0.591 (0.560 to 0.620)', 'not run')
+    """
+    row = value.as_dict() if isinstance(value, Estimate) else value
+    if pd.isna(row["estimate"]):
+        return NOT_RUN
+    bounds = f" ({number(row['low'])} to {number(row['high'])})" if pd.notna(row.get("low")) else ""
+    spread = f" ± {number(row['spread'])}" if pd.notna(row.get("spread")) else ""
+    return number(row["estimate"]) + bounds + spread
+
+
+def effect(row: Mapping[Any, Any]) -> str:
+    """Format a difference. If it may be zero, add the least that had an 80% chance to show.
+
+    >>> effect({"estimate": 0.01, "low": -0.0096, "high": 0.0296})[-45:]
+    'no detectable effect (0.028 would have shown)'
+    """
+    if not row["low"] <= 0 <= row["high"]:
+        return interval(row)
+    least = (row["high"] - row["low"]) / 2 * (1.96 + 0.84) / 1.96
+    return f"{interval(row)}, no detectable effect ({number(least)} would have shown)"
+
+
+def effects(frame: pd.DataFrame, name: str = "{corpus}") -> str:
+    """List differences as :func:`effect` puts them, each named by a template."""
+    return listing(frame, name, effect)
+
+
+def holds(condition: pd.Series) -> bool:
+    """Say whether something is true of every row, and there is a row."""
+    return bool(len(condition) and condition.all())
+
+
+def verdict(frame: pd.DataFrame, goal: float, above: bool = True) -> str:
+    """Say whether the first row's estimate reaches a target, and whether its interval agrees."""
+    if frame["estimate"].head(1).isna().all():
+        return NOT_RUN
+    row = frame.iloc[0]
+    met = "met" if (row["estimate"] >= goal) == above else "missed"
+    unsure = row.get("low", goal) < goal < row.get("high", goal)
+    doubt = ", though not beyond doubt" if unsure else ""
+    return f"**{met}**{doubt}, at {interval(dict(row))}"
+
+
+def span(values: pd.Series) -> str:
+    """Format the range of some values."""
+    ends = dict.fromkeys(number(end) for end in (values.min(), values.max()))
+    return " to ".join(ends) if values.notna().any() else NOT_RUN
+
+
+def listing(
+    frame: pd.DataFrame, name: str = "{model} on {corpus}", put: Callable[[Any], str] = interval
+) -> str:
+    """List the rows that have an estimate, each named by a template, in one phrase."""
+    rows = titled(frame.dropna(subset="estimate")).to_dict("records")
+    return "; ".join(f"{name.format_map(row)} {put(row)}".strip() for row in rows) or NOT_RUN
+
+
+def tally(frame: pd.DataFrame, null: float = 0.5, name: str = "chance") -> str:
+    """Say how many intervals lie above, below and across a value."""
+    rows = frame.dropna(subset="low")
+    if rows.empty:
+        return "There is no interval to judge yet."
+    above, below = int((rows["low"] > null).sum()), int((rows["high"] < null).sum())
+    parts = {f"wholly above {name}": above, f"wholly below {name}": below}
+    parts[f"across {name}"] = len(rows) - above - below
+    found = [f"{n} {'lies' if n == 1 else 'lie'} {where}" for where, n in parts.items() if n]
+    if len(found) == 1:
+        subject = {1: "The one interval lies", 2: "Both intervals lie"}
+        where = max(parts, key=parts.__getitem__)
+        return f"{subject.get(len(rows), f'All {len(rows)} intervals lie')} {where}."
+    listed = f"{', '.join(found[:-1])} and {found[-1]}"
+    return f"Of {len(rows)} intervals, {listed}."
+
+
+def table(
+    frame: pd.DataFrame,
+    caption: str = "",
+    across: str | None = None,
+    hide: Iterable[str] = (),
+    **headings: str,
+) -> None:
+    """Show a tidy frame with each estimate and its interval in one cell.
+
+    With ``across``, that column's values become headings. Keywords rename columns.
+    """
+    if caption:
+        say(f"*{caption}*")
+    frame = titled(frame).drop(columns=list(hide))
+    if "estimate" in frame:
+        frame = frame.assign(estimate=[interval(row) for row in frame.to_dict("records")])
+    frame = frame.drop(columns=["low", "high", "spread"], errors="ignore")
+    if across:
+        frame = frame.drop(columns=["sd", "seeds"], errors="ignore")
+        keys = [name for name in frame if name not in (across, "estimate")]
+        frame = frame.pivot_table("estimate", keys, across, "first", sort=False).reset_index()
+    cells = pd.DataFrame({headings.get(n, word(n)): _text(frame[n], str(n)) for n in frame})
+    missing = cells.empty or (cells == NOT_RUN).any(axis=None)
+    markup = (
+        "" if cells.empty else cells.to_html(index=False, border=0, justify="left", classes="rp")
+    )
+    if sum(cells[name].str.len().max() for name in cells if len(cells)) > _PAGE_CHARACTERS:
+        markup = re.sub(r"(?<=\d) (?=\(\S+ to \S+\)|± )", "<br>", markup)
+    note = f"<p class='rp-note'>{_FILL}</p>" if missing else ""
+    display(HTML(f'<div class="rp-table tex2jax_ignore mathjax_ignore">{markup}</div>{note}'))
+
+
+def figure(drawing: Figure, caption: str, alt: str) -> None:
+    """Show a figure, with a caption that says what to see and text for those who cannot see it."""
+    png = io.BytesIO()
+    drawing.savefig(png, format="png", dpi=150, metadata={"Software": None})
+    # Colab's IPython has no argument for the alternative text. Old and new take it as metadata.
+    width = round(100 * drawing.get_figwidth())
+    display(Image(png.getvalue(), width=width, metadata={"alt": alt}))
+    say(f"*{caption}*")
+
+
+def page(markup: str) -> None:
+    """Show HTML that ``rplib`` has made."""
+    display(HTML(markup))
+
+
+def _assigned(code: str) -> list[str]:
+    names = (node for node in ast.walk(ast.parse(code)) if isinstance(node, ast.Name))
+    return [name.id for name in names if isinstance(name.ctx, ast.Store)]
+
+
+def _text(column: pd.Series, name: str) -> pd.Series:
+    if name in ("p", "p_holm"):
+        text = column.map(lambda p: "< 0.001" if p < 0.001 else f"{p:.3f}")
+    elif pd.api.types.is_float_dtype(column):
+        digits = 3 if column.max() <= 1 else 2
+        digits = 0 if (column.dropna() % 1 == 0).all() or column.min() > 50 else digits
+        text = column.map(lambda value: number(value, digits))
+    elif pd.api.types.is_integer_dtype(column):
+        text = column.map("{:,}".format)
+    else:
+        text = column.astype(str)
+    return text.where(column.notna(), "")

@@ -1,0 +1,15 @@
+"""The parts of the book. Each lists its runs, and makes any records that only it needs.
+
+A part also holds the tables that more than one page shows. The rest are in its chapters.
+"""
+
+from rplib.studies import authors, protection, questions, report, reproduction
+
+STUDIES = {
+    "reproduction": reproduction.STUDY,
+    "authors": authors.STUDY,
+    "questions": questions.STUDY,
+    "report": report.STUDY,
+    "protection": protection.STUDY,
+}
+KINDS = {name: kind for study in STUDIES.values() for name, kind in study.kinds.items()}

@@ -1,0 +1,187 @@
+"""Author profiling on PAN 2015 and across genres: the runs, three kinds of record, and scores."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.feature_extraction.text import TfidfTransformer
+from sklearn.metrics.pairwise import cosine_similarity
+
+from rplib.analysis import intervals
+from rplib.analysis.intervals import Estimate
+from rplib.analysis.scores import summarise
+from rplib.authors.corpora import LANGUAGES
+from rplib.authors.formats import TRAITS
+from rplib.authors.scoring import SCORES, pan_scores
+from rplib.corpora.table import attributes
+from rplib.errors import check_name
+from rplib.models.counts import Counts
+from rplib.runs.kinds import Kind
+from rplib.runs.profiles import Study
+from rplib.runs.records import Record
+from rplib.runs.results import Results
+from rplib.runs.run import Run
+from rplib.runs.spec import RunSpec
+from rplib.runs.words import shareable
+from rplib.studies.grid import SEEDS, grid
+
+PAN15 = tuple(f"pan15-{code}" for code in LANGUAGES)
+SYSTEMS = ("content-words", "forest", "ngram-topics", "caps", "ours")
+GENRES = (("pan15-en", "pan14-blogs"), ("csi-essays", "csi-reviews"))
+
+
+def _default() -> list[RunSpec]:
+    """List the runs on PAN 2015 and across genres. Only ``scored_on`` reads a test set."""
+    whole: dict[str, Any] = {"corpora": PAN15, "target": "author_*"}
+    compared = ["prior", *SYSTEMS, "ours:plain"]
+    learners = [f"content-words:{name}" for name in ("tree", "forest", "bayes")]
+    ablation = ["ngram-topics:ngrams", "ngram-topics:topics", "ngram-topics"]
+    official = [
+        *grid(compared, **whole, protocol="official"),
+        *grid(["chance"], **whole, protocol="official", kind="recurrence"),
+    ]
+    across: dict[str, Any] = {"protocol": "grouped", "target": "author_gender,author_age"}
+    dutch: dict[str, Any] = {"protocol": "strict", "target": "author_gender"}
+    return [
+        *grid(["chance"], [*PAN15, *GENRES[0][1:], *GENRES[1]], kind="statistics", **dutch),
+        *grid([*compared, *learners], **whole, seeds=SEEDS, protocol="grouped"),
+        *grid(compared, **whole, protocol="ungrouped"),
+        *grid(ablation, **whole, protocol="ten-fold"),
+        *grid(["ngram-topics:tagged"], PAN15[:1], protocol="ten-fold", target="author_*"),
+        *grid(learners, **whole, protocol="official"),
+        *grid(["forest"], **whole, protocol="official", kind="importance"),
+        *grid(["ngram-topics"], PAN15[:1], protocol="official", target="author_*", kind="topics"),
+        *(replace(s, scored_on=test) for s in official for test in (None, f"{s.corpus}-test")),
+        *grid(["caps"], ["pan14-blogs"], protocol="grouped", target="author_gender,author_age5"),
+        *(
+            spec
+            for pair, options in zip(GENRES, (across, dutch), strict=True)
+            for sources in (pair[:1], pair[1:], pair)
+            for spec in grid(
+                ["prior", "ngram-topics", "caps", "ours"], pair, trained_on=sources, **options
+            )
+        ),
+    ]
+
+
+def _importance(run: Run) -> pd.DataFrame:
+    """Sum a forest's impurity importance over each feature family, for each attribute."""
+    model, _ = run.fit(run.splits[0])
+    union, text = model.features_[0][0], run.messages["text"].iloc[:1]
+    families = [
+        n for n, step in union.transformer_list for _ in range(step.transform(text).shape[1])
+    ]
+    tables = [
+        pd.DataFrame({"target": name, "family": families, "share": head.feature_importances_})
+        for name, (_, head) in model.heads_.items()
+    ]
+    sums = pd.concat(tables).groupby(["target", "family"], sort=False, as_index=False)
+    return sums.agg(share=("share", "sum"), features=("share", "size"))
+
+
+def _topics(run: Run) -> pd.DataFrame:
+    """List each LDA topic's likeliest words, and the share of texts in which it is present."""
+    model, _ = run.fit(run.splits[0])
+    steps, rows = model.features_[0][0].named_transformers["topics"], run.messages
+    counts, terms = steps[0].transform(rows["text"]), steps[0].get_feature_names_out()
+    fine = shareable(rows, counts, terms) & np.array([term.isalpha() for term in terms])
+    ranked = np.argsort(-steps[1].lda_.components_[:, fine], axis=1)[:, :8]
+    listed = [", ".join(each) for each in terms[fine][ranked]]
+    return pd.DataFrame({"words": listed, "present": steps[1].transform(counts).mean(axis=0)})
+
+
+def _recurrence(run: Run) -> pd.DataFrame:
+    """For each author of ``scored_on``, or else of the corpus, find the nearest training author.
+
+    The search reads only texts. Labels are compared afterwards, and no model uses the result.
+    """
+    asked = run.on(run.spec.scored_on) if run.spec.scored_on else run
+    train, test = run.messages, asked.messages
+    counts = Counts("words and marks", longest=2, min_df=2).fit_transform(
+        pd.concat([train, test])["text"]
+    )
+    vectors = TfidfTransformer(sublinear_tf=True).fit_transform(counts)
+    similarity = cosine_similarity(vectors[len(train) :], vectors[: len(train)])
+    labels = attributes(train)
+    same = (test[labels].to_numpy()[:, None] == train[labels].to_numpy()).all(axis=2)
+    theirs, ours = (
+        [{x for x in text.split("\n") if len(x) >= 30} for text in side["text"]]
+        for side in (test, train)
+    )
+    quoted = np.array([[not first.isdisjoint(second) for second in ours] for first in theirs])
+    if asked is run:
+        for matrix in similarity, same, quoted:
+            np.fill_diagonal(matrix, 0)
+    nearest = similarity.argmax(axis=1)
+    return asked.pseudonyms.assign(
+        similarity=similarity.max(axis=1).round(3),
+        nearest_agrees=same[np.arange(len(test)), nearest],
+        agreeing=same.sum(axis=1),
+        candidates=len(train) - 1 if asked is run else len(train),
+        shares_tweet=quoted.any(axis=1),
+        shares_tweet_and_labels=(quoted & same).any(axis=1),
+    )
+
+
+STUDY = Study(
+    {"default": _default},
+    {"importance": Kind(_importance), "topics": Kind(_topics), "recurrence": Kind(_recurrence)},
+)
+
+
+@lru_cache(maxsize=512)
+def measure(record: Record) -> dict[str, Estimate]:
+    """Score a record of any of PAN's attributes."""
+    truth, given = {}, {}
+    for attribute in record.attributes:
+        rows = record.predictions(attribute=attribute)
+        name = attribute.removeprefix("author_").rstrip("5")
+        columns = ("value", "estimate") if "value" in rows else ("label", "predicted")
+        truth[name], given[name] = (rows[column] for column in columns)
+    return pan_scores(pd.DataFrame(truth), pd.DataFrame(given), rows)
+
+
+def runs(results: Results, protocol: str, test: bool = False, **wanted: object) -> Results:
+    """Select the PAN 2015 runs of a protocol, or with ``test`` those on the official test sets."""
+    scored_on = [f"{name}-test" for name in PAN15] if test else None
+    runs = results.basic("scored_on")
+    return runs.where(target="author_*", protocol=protocol, scored_on=scored_on, **wanted)
+
+
+def table(
+    results: Results, names: Iterable[str] = SCORES, by: Iterable[str] = ("model", "corpus")
+) -> pd.DataFrame:
+    """Tabulate some scores, as means over seeds. A language without ages has no row for age."""
+    found = summarise(results, measure, names, by, (*SCORES, *TRAITS))
+    found[["low", "high"]] = found[["low", "high"]].clip(0, 1)
+    return found[found["estimate"].notna() | (found["seeds"] == 0)].drop(columns=["sd", "seeds"])
+
+
+def overall(results: Results, name: str = "global") -> pd.DataFrame:
+    """Return each model's mean over the languages and seeds, if all its runs have a record."""
+    check_name("metric", name, (*SCORES, *TRAITS))
+    rows = []
+    for (model,), group in results.grouped(["model"]).items():
+        records = [] if group.missing else group.records
+        rows.append({"model": model} | Estimate.mean(measure(r)[name] for r in records).as_dict())
+    return pd.DataFrame(rows, columns=["model", *Estimate().as_dict()]).assign(corpus="Mean")
+
+
+def recurrence(results: Results) -> pd.DataFrame:
+    """Say how often the training author nearest by text has all the same labels, and by chance."""
+    rows = []
+    for record in results.where(kind="recurrence").records:
+        found, side = record.predictions(), "test" if record.spec.scored_on else "training"
+        known = found["agreeing"] > 0
+        rows.append(
+            {"corpus": record.spec.corpus, "set": side, "authors": len(found)}
+            | {"label_rows": found["group"].nunique(), "row_in_training": known.sum()}
+            | intervals.mean(found, found["nearest_agrees"]).as_share()
+            | {"by_chance": (found["agreeing"] / found["candidates"]).mean()}
+            | {"shared_tweet": found["shares_tweet_and_labels"].sum()}
+        )
+    columns = ["corpus", "set", "authors", "label_rows", "row_in_training", *Estimate().as_dict()]
+    return pd.DataFrame(rows, columns=[*columns, "by_chance", "shared_tweet"])

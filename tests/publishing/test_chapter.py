@@ -1,0 +1,66 @@
+import nbformat
+import numpy as np
+import pandas as pd
+import pytest
+
+from rplib.publishing import builder, chapter
+
+SCORES = pd.DataFrame(
+    {
+        "corpus": ["swda", "swda", "<b>mine</b>", "tic"],
+        "model": ["bert", "tfidf", "bert", "bert"],
+        "estimate": [0.6, 0.52, 0.4, np.nan],
+        "low": [0.55, 0.49, 0.35, np.nan],
+        "high": [0.65, 0.55, 0.45, np.nan],
+    }
+)
+
+
+def test_sentences_follow_the_numbers():
+    assert chapter.tally(SCORES) == (
+        "Of 3 intervals, 1 lies wholly above chance, 1 lies wholly below chance "
+        "and 1 lies across chance."
+    )
+    assert [chapter.number(n) for n in (np.nan, 18.0, 926.96)] == ["not run", "18", "927"]
+    assert chapter.span(SCORES["estimate"]) == "0.400 to 0.600"
+    assert chapter.listing(SCORES.iloc[[0, 3]]) == "BERT on SWDA 0.600 (0.550 to 0.650)"
+    assert chapter.listing(SCORES.tail(1)) == chapter.span(SCORES["estimate"].tail(1)) == "not run"
+
+
+def test_a_table_keeps_text_as_text_and_says_how_to_fill_a_gap(monkeypatch):
+    shown = []
+    monkeypatch.setattr(chapter, "display", lambda output: shown.append(output.data))
+    chapter.table(SCORES, across="model")
+    chapter.table(SCORES.head(2))
+    assert "&lt;b&gt;mine" in shown[0]
+    assert "<td>not run</td>" in shown[0]
+    assert "rplib run" in shown[0]
+    assert "rplib run" not in shown[1]
+
+
+@pytest.mark.parametrize(("columns", "gap"), [("abc", " "), ("abcd", "<br>")])
+def test_a_table_too_wide_for_the_page_puts_intervals_on_a_second_line(monkeypatch, columns, gap):
+    shown = []
+    monkeypatch.setattr(chapter, "display", lambda output: shown.append(output.data))
+    rows = {"row": "one", "column": list(columns), "estimate": 0.5, "low": 0.4, "high": 0.6}
+    chapter.table(pd.DataFrame(rows), across="column")
+    assert shown[0].count(f"<td>0.500{gap}(0.400 to 0.600)</td>") == len(columns)
+
+
+def test_a_rebuild_replaces_its_own_files_and_no_others(tmp_path):
+    out, old, new = (tmp_path / name for name in ("out", "old", "new"))
+    for pages in old, new:
+        pages.mkdir()
+        (pages / f"{pages.name}.html").touch()
+    builder._publish(old, out)
+    (out / "notes.txt").touch()
+    builder._publish(new, out)
+    assert sorted(path.name for path in out.glob("[!.]*")) == ["new.html", "notes.txt"]
+
+
+def test_printed_lines_are_one_output_however_slowly_they_come(tmp_path):
+    slow = "import time; print('a', flush=True); time.sleep(0.3); print('b')"
+    notebook = builder.tidied(nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(slow)]))
+    nbformat.write(notebook, tmp_path / "slow.ipynb")
+    [done] = builder.executed("smoke", [tmp_path / "slow.ipynb"]).values()
+    assert [output.text for output in done.cells[0].outputs] == ["a\nb\n"]

@@ -1,0 +1,130 @@
+"""Each analysis finds planted truth, and nothing where nothing is planted."""
+
+from types import SimpleNamespace
+
+import numpy as np
+import pandas as pd
+import pytest
+import statsmodels.formula.api as smf
+from sklearn.metrics import root_mean_squared_error
+
+import rplib
+from rplib.analysis import intervals, planted
+from rplib.analysis.metrics import regression
+from rplib.corpora.simulated import Simulation
+from rplib.runs.execute import execute
+from rplib.runs.records import Store
+from rplib.runs.spec import RunSpec
+from rplib.runs.words import telling_words
+from rplib.studies import protection, questions
+from tests.chapters import methods
+
+amount = methods("amount")
+
+
+def record(corpus, **spec):
+    [found] = execute([RunSpec(corpus, **spec)], Store.open())[0].values()
+    return found
+
+
+@pytest.mark.parametrize(
+    ("setting", "expected"),
+    [(None, 0.8), ("mask-names", 0.7), ("random-names", 0.8), ("mask-identifiers", 0.5)],
+)
+def test_masking_removes_its_share_of_the_signal(setting, expected):
+    found = planted.score(Simulation(0.6, 0, extras=0.0), setting=setting)
+    assert found["estimate"] == pytest.approx(expected, abs=0.04)
+
+
+def test_the_other_party_helps_only_through_what_was_planted():
+    assert planted.score(Simulation(0, 0.6), setting="exchange")["low"] > 0.75
+    assert planted.score(Simulation(0, 0.6), setting="told")["estimate"] == pytest.approx(
+        0.5, abs=0.04
+    )
+    told, basic = (planted.score(Simulation(0, 0, extras=0.6), setting=s) for s in ("told", None))
+    assert told["low"] > 0.7 > basic["high"]
+
+
+def test_pooling_and_exposure_follow_the_planted_signal():
+    cued, silent = (planted.trial(Simulation(signal, 0, 0, 0)) for signal in (0.3, 0))
+    best = amount.pooled(cued).assign(best=lambda t: 1 - 0.7 ** t["messages"] / 2)
+    assert (best["estimate"] - best["best"]).abs().max() < 0.06
+    assert amount.pooled(silent)["estimate"].between(0.42, 0.58).all()
+    assert questions.exposure(cued)["estimate"].min() > 0.8
+    null = questions.exposure(silent)
+    assert (null["estimate"] - null["allowed"]).abs().max() < 0.08
+
+
+def test_calibrated_probabilities_lie_on_the_diagonal():
+    rng = np.random.default_rng(0)
+    p = rng.random(20_000)
+    label = np.where(rng.random(len(p)) < p, "female", "male")
+    rows = pd.DataFrame({"recipient": range(len(p)), "label": label, "p_female": p})
+    curve = amount.calibration(rows)
+    assert len(curve) == 10
+    assert (curve["estimate"] - curve["stated"]).abs().max() < 0.04
+
+
+def test_the_telling_words_are_the_cues():
+    words = telling_words(record("planted", model="chance", kind="words").table)
+    assert set(words["words"][0].split(", ")) == {"madam", "sister", "mary"}
+    none = telling_words(record("unplanted", model="chance", kind="words").table)
+    assert set(none["words"]) == {"(none)"}
+
+
+def test_accommodation_is_a_regression_with_an_intercept_for_each_author():
+    rng = np.random.default_rng(0)
+    rows = pd.DataFrame(rng.integers(40, size=(600, 2)), columns=["author", "recipient"])
+    rows["label"] = np.where(rows["recipient"] % 2, "female", "male")
+    rows["messages"] = rng.integers(1, 10, len(rows))
+    rows["shifted"] = rows["author"] + 0.5 * (rows["recipient"] % 2) + rng.normal(size=len(rows))
+    [found] = (
+        methods("style").accommodation(SimpleNamespace(predictions=lambda: rows)).to_dict("records")
+    )
+    fit = smf.wls("shifted ~ label + C(author)", rows, weights=rows["messages"]).fit()
+    assert found["estimate"] == pytest.approx(-fit.params["label[T.male]"])
+    assert found["low"] < 0.5 < found["high"]
+
+
+def test_regression_scores_agree_with_the_libraries():
+    rng = np.random.default_rng(0)
+    rows = pd.DataFrame(
+        rng.normal(size=(200, 3)).cumsum(axis=1), columns=["other_value", "value", "estimate"]
+    )
+    found = regression(rows.assign(recipient=np.arange(200) // 4))
+    assert found["rmse"].value == pytest.approx(
+        root_mean_squared_error(rows["value"], rows["estimate"])
+    )
+    assert found["correlation"].value == pytest.approx(rows.corr().loc["value", "estimate"])
+    rest = [smf.ols(f"{name} ~ other_value", rows).fit().resid for name in ("value", "estimate")]
+    assert found["partial_correlation"].value == pytest.approx(np.corrcoef(*rest)[0, 1])
+
+
+def test_a_ratio_of_estimates_has_the_error_of_the_ratio():
+    rng = np.random.default_rng(0)
+    rows, (a, b) = pd.DataFrame({"recipient": range(2000)}), rng.normal(5, 1, (2, 2000))
+    direct, linear = (
+        intervals.mean(rows, a / b, b),
+        intervals.mean(rows, a) / intervals.mean(rows, b),
+    )
+    assert linear.as_dict() == pytest.approx(direct.as_dict(), rel=1e-4)
+
+
+def test_half_an_advantage_removed_is_reported_as_half():
+    n = np.arange(2000)
+    rows = pd.DataFrame({"recipient": n, "fold": 0, "label": np.where(n % 2, "male", "female")})
+    right, half = np.where(n % 2, 0.1, 0.9), np.where(n // 2 % 4 == 0, -1, 1)
+    for attacker in protection.ATTACKERS:
+        rows[f"{attacker}_before"], rows[f"{attacker}_after"] = right, 0.5 + half * (right - 0.5)
+    table = protection.attacks(SimpleNamespace(predictions=lambda: rows, spec=RunSpec("mdc")))
+    expected = {"before": 0.5, "after": 0.25, "drop": 0.25, "removed": 0.5}
+    assert table["estimate"].tolist() == pytest.approx(table["measure"].map(expected).tolist())
+
+
+def test_numbers_are_regressed_and_codes_stay_classes():
+    result = rplib.evaluate("planted", "recipient_birth_year,recipient_dialect")
+    assert result["correlation"]["low"] > 0.1
+    assert result["attributes"]["recipient_dialect"]["balanced_accuracy"]["low"] > 0.5
+    table = Simulation().table()
+    coded = table.assign(recipient_team=table["recipient"].astype(int) % 15)
+    assert rplib.evaluate(coded, "recipient_team", "chance")["chance"] == pytest.approx(1 / 15)
