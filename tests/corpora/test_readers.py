@@ -168,10 +168,10 @@ def publish(tmp_path, monkeypatch):
 
 def test_tic_is_downloaded_once_and_keeps_the_questions(publish):
     served = publish()
-    assert corpora.digest_at_hand("tic") is None
+    assert corpora.needs_download("tic")
     first = corpora.load("tic")
     served.unlink()
-    assert corpora.digest_at_hand("tic") == first.attrs["digest"]
+    assert not corpora.needs_download("tic")
     assert rows(corpora.load("tic"), "text", "recipient", "recipient_gender") == [
         ["Tired?", "P1", "female"],
         ["Why?", "P1", "female"],
@@ -193,7 +193,7 @@ def test_a_bad_download_says_which_file_goes_where(publish, tmp_path, fault, cau
     publish(**fault)
     with pytest.raises(rplib.InputError, match=f"{cause}.* as tennis_data.zip in {tmp_path}/data"):
         corpora.load("tic")
-    assert corpora.digest_at_hand("tic") is None
+    assert corpora.needs_download("tic")
 
 
 def test_a_local_copy_comes_first_and_needs_no_checksum(publish, tmp_path):
