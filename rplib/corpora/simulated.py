@@ -63,9 +63,11 @@ class Simulation:
     extras: float | None = None
 
     def __post_init__(self) -> None:
-        for name in ("recipient_signal", "author_signal", "homophily", "quirks", "extras"):
-            if name != "extras" or self.extras is not None:
-                check_probability(name, getattr(self, name))
+        check_probability("recipient_signal", self.recipient_signal)
+        check_probability("author_signal", self.author_signal)
+        check_probability("homophily", self.homophily)
+        check_probability("quirks", self.quirks)
+        check_probability("extras", self.extras or 0)
         if not 2 <= self.classes <= len(CLASSES):
             raise InputError(f"The simulation has cue words for 2 to {len(CLASSES)} classes.")
         if self.people < 2 * self.classes * max(self.films, 1):
@@ -88,15 +90,17 @@ class Simulation:
             "recipient": pairs[conversation, 1 - turn % 2],
         }
 
+        # Twelve filler words, of which the later ones are often left out, so that lengths vary.
         words = [rng.choice(FILLER, (len(turn), 12))]
         words[0][rng.random(words[0].shape) < np.linspace(0, 0.8, 12)] = ""
         # Gender follows a person's number, which a model of characters would read in a quirk.
         alias = rng.permutation(self.people)
+        signal = {"recipient": self.recipient_signal, "author": self.author_signal}
         for role, person in party.items():
             cues = IDENTIFIERS if role == "recipient" and self.extras is not None else CUES[role]
             cue = np.array(cues)[gender[person], rng.integers(len(cues[0]), size=len(turn))]
             quirk = np.char.add(role[0], alias[person].astype(str))
-            for word, rate in (cue, getattr(self, f"{role}_signal")), (quirk, self.quirks):
+            for word, rate in (cue, signal[role]), (quirk, self.quirks):
                 words.append(np.where(rng.random(len(turn)) < rate, word, ""))
         people = pd.DataFrame({"gender": np.take(CLASSES, gender)})
         if self.extras is not None:

@@ -79,7 +79,7 @@ def other_versions(results: Results, analyse: Callable[[Results], pd.DataFrame])
         rows = analyse(runs).dropna(subset="estimate")
         if len(rows):
             say(f"**{named(versions)}.** These runs are in none of the book's figures.")
-            table(rows)
+            table(rows, estimate="On that version")
 
 
 def report(profile: str, train: bool) -> Report | None:

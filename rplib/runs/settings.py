@@ -47,12 +47,12 @@ class Exchange(Text):
         """Return each text, followed by the reply's."""
         if not set(ROLES) <= set(messages):
             raise InputError("Reading both directions needs the columns author and recipient.")
+        # The n-th message from one person to another is matched with the n-th that went back.
         keys = messages.filter([*ROLES, "conversation"])
         keys = keys.assign(turn=keys.groupby(list(keys), dropna=False).cumcount())
         back = keys.rename(columns=dict(zip(ROLES, ROLES[::-1], strict=True)))
-        replies = keys.merge(back.assign(text=messages["text"]).dropna(), "left", list(keys))[
-            "text"
-        ]
+        back = back.assign(text=messages["text"]).dropna()
+        replies = keys.merge(back, how="left", on=list(keys))["text"]
         # The prefix lets a model of words weigh them by who said them.
         marked = replies.fillna("").str.replace(r"(\w+)", r"re_\1", regex=True)
         return messages["text"] + " " + marked.set_axis(messages.index)

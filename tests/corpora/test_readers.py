@@ -172,6 +172,7 @@ def test_tic_is_downloaded_once_and_keeps_the_questions(publish):
     first = corpora.load("tic")
     served.unlink()
     assert not corpora.needs_download("tic")
+    assert corpora.load("tic").equals(first)
     assert rows(corpora.load("tic"), "text", "recipient", "recipient_gender") == [
         ["Tired?", "P1", "female"],
         ["Why?", "P1", "female"],

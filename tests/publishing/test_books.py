@@ -26,7 +26,7 @@ pytestmark = pytest.mark.books
 NOTEBOOKS = [SOURCE / "index.ipynb", *sorted(SOURCE.glob("notebooks/*.ipynb"))]
 FAULTS = """() => {
   const article = document.querySelector("article").cloneNode(true);
-  const verbatim = ".cell_input, script, style, .sig, pre, code, mjx-container";
+  const verbatim = ".cell_input, script, style, .sig, .field-list strong, pre, code, mjx-container";
   article.querySelectorAll(verbatim).forEach(e => e.remove());
   const all = selector => [...document.querySelectorAll(selector)];
   return [

@@ -3,7 +3,15 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from rplib import corpora
+from rplib.analysis.scores import scores
+from rplib.corpora.simulated import Simulation
+from rplib.files import SOURCE
 from rplib.publishing import builder, chapter
+from rplib.runs.execute import execute
+from rplib.runs.records import Store
+from rplib.runs.results import Results
+from rplib.runs.spec import RunSpec
 
 SCORES = pd.DataFrame(
     {
@@ -45,6 +53,19 @@ def test_a_table_too_wide_for_the_page_puts_intervals_on_a_second_line(monkeypat
     rows = {"row": "one", "column": list(columns), "estimate": 0.5, "low": 0.4, "high": 0.6}
     chapter.table(pd.DataFrame(rows), across="column")
     assert shown[0].count(f"<td>0.500{gap}(0.400 to 0.600)</td>") == len(columns)
+
+
+def test_runs_on_another_version_of_a_corpus_show_apart_and_labelled(tmp_path, monkeypatch):
+    shown = []
+    monkeypatch.setattr(chapter, "display", lambda output: shown.append(output.data))
+    spec, store = RunSpec("mdc", protocol="published"), Store((tmp_path, SOURCE / "results"))
+    chapter.other_versions(Results.load([spec], store), scores)
+    assert shown == []
+    theirs = corpora.load(Simulation(1.0).table())
+    execute([spec], store, {"mdc": theirs})
+    chapter.other_versions(Results.load([spec], store), scores)
+    assert f"Another version of MDC (digest `{theirs.attrs['digest']}`)" in shown[0]
+    assert "<td>1.000" in shown[1]
 
 
 def test_a_rebuild_replaces_its_own_files_and_no_others(tmp_path):
