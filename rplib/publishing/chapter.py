@@ -4,6 +4,7 @@ import ast
 import io
 import json
 import re
+import tokenize
 import warnings
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
@@ -42,8 +43,8 @@ def check_parameters() -> None:
     """Refuse a parameter that the notebook does not have. Papermill itself would only warn."""
     shell = get_ipython()
     cells = [c for c in shell.user_ns["In"] if c.startswith("# Parameters")] if shell else []
-    if len(cells) > 1:
-        # Papermill puts its own cell of parameters straight after the notebook's.
+    # Papermill's cell has no comment but its heading, unlike the notebook's own, run a second time.
+    if len(cells) > 1 and _comments(cells[-1]) == 1:
         declared, given = (_assigned(cell) for cell in cells[-2:])
         for name in given:
             if name not in declared:
@@ -253,6 +254,11 @@ def figure(drawing: Figure, caption: str, alt: str) -> None:
 def page(markup: str) -> None:
     """Show HTML that ``rplib`` has made."""
     display(HTML(markup))
+
+
+def _comments(code: str) -> int:
+    tokens = tokenize.generate_tokens(io.StringIO(code).readline)
+    return sum(token.type == tokenize.COMMENT for token in tokens)
 
 
 def _assigned(code: str) -> list[str]:

@@ -1,9 +1,11 @@
+from types import SimpleNamespace
+
 import nbformat
 import numpy as np
 import pandas as pd
 import pytest
 
-from rplib import corpora
+from rplib import InputError, corpora
 from rplib.analysis.scores import scores
 from rplib.corpora.simulated import Simulation
 from rplib.files import SOURCE
@@ -66,6 +68,16 @@ def test_runs_on_another_version_of_a_corpus_show_apart_and_labelled(tmp_path, m
     chapter.other_versions(Results.load([spec], store), scores)
     assert f"Another version of MDC (digest `{theirs.attrs['digest']}`)" in shown[0]
     assert "<td>1.000" in shown[1]
+
+
+def test_a_reader_may_add_to_the_parameters_cell_and_papermill_may_not(monkeypatch):
+    history = ['# Parameters\ncorpus = "mdc"  # or a path']
+    monkeypatch.setattr(chapter, "get_ipython", lambda: SimpleNamespace(user_ns={"In": history}))
+    history.append('# Parameters\nname = "a.csv"\ncorpus = name  # or a path')
+    chapter.check_parameters()
+    history.append('# Parameters\ncorpos = "#1.csv"\n')
+    with pytest.raises(InputError, match="Did you mean 'corpus'"):
+        chapter.check_parameters()
 
 
 def test_a_rebuild_replaces_its_own_files_and_no_others(tmp_path):
