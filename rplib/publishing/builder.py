@@ -23,6 +23,8 @@ from rplib.publishing import colab
 log = logging.getLogger("rplib")
 _LISTING = ".rplib-files"
 _REPORT = {"index": "report_verdict", "data": "report_data", "models": "report_models"}
+#: What a folded cell holds, by its tag.
+_FOLDED = {"solution": "a solution", "parameters": "the parameters", "method": "the method"}
 # Kernels run side by side, and threads that wait for a busy core slow training twentyfold.
 _ONE_THREAD = "import os; os.environ['OMP_NUM_THREADS'] = '1'"
 _SHOWN_UNRUN = Path("notebooks/paper_on_colab.ipynb")  # it trains for hours, and builds the book
@@ -110,8 +112,8 @@ def tidied(notebook: Any, repository: colab.Repository | None = None) -> Any:
         cell.id, cell.metadata = f"cell-{number}", {"tags": tags} if tags else {}
         if "set-up" in tags:
             cell.source = colab.set_up_cell(repository)
-        if "solution" in tags:
-            prompts = {"code_prompt_show": "Show a solution", "code_prompt_hide": "Hide it"}
+        for tag in _FOLDED.keys() & tags:
+            prompts = {"code_prompt_show": f"Show {_FOLDED[tag]}", "code_prompt_hide": "Hide it"}
             cell.metadata["mystnb"] = prompts
         if "trains" in tags:  # its progress bars are of no use on a page
             cell.outputs = [output for output in cell.outputs if output.get("name") != "stderr"]
