@@ -15,13 +15,8 @@ from docstring_parser import numpydoc
 import rplib
 from rplib.commands.marked import Explanation, Protection, printable
 from rplib.commands.results import Progress
+from rplib.defaults import PROFILES
 from rplib.errors import InputError
-
-
-def _profiles() -> Iterable[str]:
-    from rplib.runs.profiles import PROFILES
-
-    return PROFILES
 
 
 def _methods() -> Iterable[str]:
@@ -31,7 +26,7 @@ def _methods() -> Iterable[str]:
 
 
 #: The parameters with a closed set of values. It is imported only for a command's own help.
-_CHOICES = {"profile": _profiles, "method": _methods}
+_CHOICES = {"profile": lambda: PROFILES, "method": _methods}
 #: The parameters that gather a repeated option: its name, its form, and an example.
 _REPEATED = {
     "columns": ("--column", "OURS=YOURS", "Map a column, as in text=body."),

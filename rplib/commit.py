@@ -12,9 +12,13 @@ def commit(source: Path) -> str | None:
     """Return a wheel's commit, or a clone's with ``-dirty`` if it has changes, or else None."""
     if (source / FILE).is_file():
         return (source / FILE).read_text(encoding="ascii")
+    return git(source, "describe", "--always", "--dirty", "--abbrev=40", "--exclude=*") or None
+
+
+def git(source: Path, *arguments: str) -> str:
+    """Return what git says of a folder that is a clone, and of any other nothing."""
+    # An installed copy may lie inside some other project's clone, which git would speak of.
     if not (source / ".git").exists() or not shutil.which("git"):
-        return None
-    describe = ["git", "describe", "--always", "--dirty", "--abbrev=40", "--exclude=*"]
-    return (
-        subprocess.run(describe, cwd=source, capture_output=True, text=True).stdout.strip() or None
-    )
+        return ""
+    answer = subprocess.run(["git", *arguments], cwd=source, capture_output=True, text=True)
+    return answer.stdout.strip()

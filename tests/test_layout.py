@@ -20,6 +20,7 @@ CORE = [
     "files",
     "registry",
     "commit",
+    "defaults",
 ]
 #: The API reference of version 0.3.0.
 DOCUMENTED = {

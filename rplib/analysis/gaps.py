@@ -23,8 +23,8 @@ def clustered_slope(
     """Regress ``y`` on ``x``, and test the slope with errors clustered on the rows' units."""
     keys = [list(rows.filter(["population", name])) for name in cluster_columns(rows)]
     clusters = np.column_stack([rows.groupby(key, sort=False).ngroup() for key in keys])
-    run = np.column_stack([np.ones(len(y)), x])
-    fit = WLS(np.asarray(y, dtype=float), run, weights).fit(
+    design = np.column_stack([np.ones(len(y)), x])
+    fit = WLS(np.asarray(y, dtype=float), design, weights).fit(
         cov_type="cluster", cov_kwds={"groups": clusters.squeeze()}, use_t=True
     )
     covariance = fit.cov_params() * widening(rows, thresholded=False) ** 2

@@ -20,7 +20,7 @@ from rplib.analysis.intervals import Estimate
 from rplib.analysis.report import Report
 from rplib.analysis.scores import in_order
 from rplib.corpora.catalogue import card
-from rplib.errors import InputError, unknown
+from rplib.errors import InputError, check_name
 from rplib.publishing.labels import titled, word
 from rplib.runs import profiles
 from rplib.runs.experiment import Experiment
@@ -47,8 +47,7 @@ def check_parameters() -> None:
     if len(cells) > 1 and _comments(cells[-1]) == 1:
         declared, given = (_assigned(cell) for cell in cells[-2:])
         for name in given:
-            if name not in declared:
-                raise unknown("parameter", name, declared)
+            check_name("parameter", name, declared)
 
 
 def start(profile: str, train: bool, *experiments: Experiment) -> Results:

@@ -2,12 +2,11 @@
 
 import os
 import re
-import shutil
-import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from rplib.commit import git
 from rplib.errors import InputError
 
 _ON_GITHUB = re.compile(
@@ -87,11 +86,7 @@ def _of_workflow(branch: str) -> Repository | None:
 
 
 def _of_clone(source: Path, branch: str) -> Repository | None:
-    # An installed copy may lie inside some other project's clone, whose remotes are not the book's.
-    if not (source / ".git").exists() or not shutil.which("git"):
-        return None
-    listing = subprocess.run(["git", "remote", "-v"], cwd=source, capture_output=True, text=True)
-    remotes = [line.split()[:2] for line in listing.stdout.splitlines()]
+    remotes = [line.split()[:2] for line in git(source, "remote", "-v").splitlines()]
     for _, url in sorted(remotes, key=lambda remote: remote[0] != "origin"):
         if match := _ON_GITHUB.fullmatch(url):
             return Repository(match[1], branch)

@@ -3,12 +3,11 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
+from rplib.defaults import PROFILES
 from rplib.errors import check_name
 from rplib.registry import Registry
 from rplib.runs.kinds import Kind
 from rplib.runs.spec import RunSpec
-
-PROFILES = ("smoke", "default", "paper")
 
 
 @dataclass(frozen=True)

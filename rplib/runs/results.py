@@ -8,10 +8,11 @@ from typing import Any
 
 from rplib import models
 from rplib.corpora.catalogue import CORPORA, SECOND_USER_TABLE, USER_TABLE, is_simulated, population
+from rplib.defaults import PROFILES
 from rplib.errors import InputError, check_name, check_seed, unknown
 from rplib.protocols import PROTOCOLS
 from rplib.runs.kinds import KINDS
-from rplib.runs.profiles import PROFILES, profile
+from rplib.runs.profiles import profile
 from rplib.runs.records import Record, Store, main_versions, on_versions
 from rplib.runs.spec import RunSpec
 
@@ -37,13 +38,15 @@ class Results:
     specs: tuple[RunSpec, ...]
     found: Mapping[RunSpec, Record]
     versions: Mapping[RunSpec, list[Record]] = field(default_factory=dict)
+    digests: Mapping[str, str] = field(default_factory=dict)  # of the versions in ``found``
 
     @classmethod
     def load(cls, specs: Iterable[RunSpec], store: Store) -> "Results":
         """Look the specs up. Each corpus is taken in the version that has the most records."""
         specs = tuple(specs)
         versions = store.every_version(specs)
-        return cls(specs, on_versions(versions, main_versions(versions)), versions)
+        digests = main_versions(versions)
+        return cls(specs, on_versions(versions, digests), versions, digests)
 
     @classmethod
     def of(cls, *records: Record) -> "Results":
@@ -117,11 +120,10 @@ class Results:
 
     def other_versions(self) -> dict[tuple[tuple[str, str], ...], "Results"]:
         """Return the records made on other versions of corpora, by those names and digests."""
-        main = main_versions(self.versions).items()
         others: dict[tuple[tuple[str, str], ...], list[Record]] = defaultdict(list)
         for spec in self.specs:
             for record in self.versions.get(spec, []):
-                differing = tuple(sorted(record.digests.items() - main))
+                differing = tuple(sorted(record.digests.items() - self.digests.items()))
                 if differing and not any(is_simulated(name) for name, _ in differing):
                     others[differing].append(record)
         return {key: Results.of(*records) for key, records in others.items()}
@@ -143,7 +145,7 @@ class Results:
     def of_one_task(self) -> "Results":
         """Return these runs, if an average over them means something. Otherwise refuse."""
         names = ("kind", "target", "protocol", *VARIATIONS)
-        if mixed := [name for name in names if len(self.grouped([name])) > 1]:
+        if mixed := [name for name in names if len({getattr(s, name) for s in self.specs}) > 1]:
             raise InputError(
                 f"These runs differ in {', '.join(mixed)}, so they cannot be averaged. Choose "
                 "among them with `where` or `basic`, or group by those fields."

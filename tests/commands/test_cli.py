@@ -107,6 +107,7 @@ def test_a_mistake_ends_with_one_message(capsys, arguments, message):
         ("import rplib", "torch transformers pandas"),
         ("import rplib.cli; rplib.cli.main(['--help'])", "torch transformers pandas numpy"),
         ("import rplib.cli; rplib.cli.main(['evaluate', '--help'])", "pandas numpy"),
+        ("import rplib.cli; rplib.cli.main(['book', '--help'])", "pandas numpy"),
         ("import rplib; rplib.describe('simulated')", "sklearn"),
         ("import rplib; rplib.evaluate('simulated')", "rplib.authors rplib.studies statsmodels"),
         (
