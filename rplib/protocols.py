@@ -7,6 +7,8 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
+from rplib import weighting
+from rplib.copies import copies
 from rplib.corpora.table import (
     ROLES,
     attributes,
@@ -36,6 +38,9 @@ class Protocol:
         Equalise the author x recipient cells where both are known, not only the classes.
     unweighted
         Equalise nothing, for a benchmark that is scored by plain accuracy.
+    guarded
+        Set aside copies and the :func:`constants`, let no few people dominate the training, and
+        calibrate the answers for new people.
     """
 
     hold_out: Literal["nobody", "message", "person", "both", "group"]
@@ -44,18 +49,19 @@ class Protocol:
     folds: int = 5
     sample_seed: int = 0
     unweighted: bool | None = None
+    guarded: bool | None = None
 
 
 PROTOCOLS = {
     "published": Protocol("person", undersample=True),
-    "strict": Protocol("group"),
+    "strict": Protocol("group", guarded=True),
     # The audit's variants each change one thing.
     "published-classes": Protocol("person", undersample=True, cells=False),
-    "strict-message": Protocol("message"),
-    "strict-person": Protocol("person"),
-    "strict-both": Protocol("both"),
+    "strict-message": Protocol("message", guarded=True),
+    "strict-person": Protocol("person", guarded=True),
+    "strict-both": Protocol("both", guarded=True),
     # For a model that is saved, and tested by whoever uses it.
-    "everyone": Protocol("nobody"),
+    "everyone": Protocol("nobody", guarded=True),
     # For shared tasks on authors.
     "official": Protocol("nobody", unweighted=True),
     "grouped": Protocol("group", unweighted=True),
@@ -203,6 +209,8 @@ def sample(table: pd.DataFrame, target: str, protocol: Protocol) -> pd.DataFrame
     priority = np.random.default_rng(protocol.sample_seed).permutation(len(table))
     order = pd.Series(priority, table.index)
     table = labelled(table, target)
+    if protocol.guarded and role_of(target) in table:
+        table = _without_repeats(table, target)
     if not protocol.undersample or table[target].dtype == float:
         return table
     keys = _cell_columns(table, target, protocol)
@@ -217,8 +225,35 @@ def sample(table: pd.DataFrame, target: str, protocol: Protocol) -> pd.DataFrame
     return table[rank <= sizes.min()]
 
 
+def constants(table: pd.DataFrame) -> list[str]:
+    """Return whoever is a party to most of the messages, such as the owner of a mailbox.
+
+    Such a person cannot be held out, since little would be left to train on.
+
+    >>> constants(pd.DataFrame({"author": ["me", "a", "me"], "recipient": ["b", "me", "c"]}))
+    ['me']
+    """
+    first, *rest = (table[role] for role in roles(table))
+    counts = pd.concat([first, *(each[each != first] for each in rest)]).value_counts()
+    return counts.index[2 * counts > len(table)].tolist()
+
+
+def _without_repeats(table: pd.DataFrame, target: str) -> pd.DataFrame:
+    """Drop the messages that would profile a constant, and those that copy another person's."""
+    role = role_of(target)
+    others = table[~table[role].isin(constants(table))]
+    if others[target].nunique() < 2:
+        raise InputError(
+            f"Too few people: someone is the {role} of too many of the messages to be held out, "
+            f"and the other {role}s do not differ in {target}. Add people."
+        )
+    return others[~copies(others["text"], others[role])] if "text" in table else others
+
+
 def weights(train: pd.DataFrame, target: str, protocol: Protocol) -> np.ndarray:
     """Give each class, and each cell within its class, the same total weight.
+
+    A guarded protocol also caps each person's share, and lifts no cell that has too few people.
 
     Parameters
     ----------
@@ -240,12 +275,13 @@ def weights(train: pd.DataFrame, target: str, protocol: Protocol) -> np.ndarray:
     >>> weights(rows, "recipient_gender", PROTOCOLS["strict"]).round(2).tolist()
     [2.0, 0.67, 0.67, 0.67]
     """
-    if protocol.undersample or protocol.unweighted or train[target].dtype == float:
+    if protocol.undersample or protocol.unweighted:
         return np.ones(len(train))
-    cell = train.groupby(_cell_columns(train, target, protocol), dropna=False).ngroup()
-    size = cell.map(cell.value_counts())
-    weight = 1 / (size * cell.groupby(train[target]).transform("nunique"))
-    return np.asarray(weight / weight.mean())
+    other = train.get(counterpart(target)) if protocol.cells else None
+    person = train.get(role_of(target)) if protocol.guarded else None
+    if train[target].dtype == float:
+        return weighting.capped(np.zeros(len(train)), person)
+    return weighting.balanced(train[target], other, person)
 
 
 def split(
@@ -341,7 +377,7 @@ def _cell_columns(table: pd.DataFrame, target: str, protocol: Protocol) -> list[
 def _units(messages: pd.DataFrame, role: str, protocol: Protocol) -> tuple[np.ndarray, pd.Index]:
     """Return each message's number among the things that are held out whole, and their names."""
     if protocol.hold_out == "message":
-        return np.arange(len(messages)), messages.index
+        return np.arange(len(messages)), pd.RangeIndex(len(messages))
     column = "group" if protocol.hold_out == "group" and "group" in messages else role
     unit, names = messages[column].factorize()
     if (unit < 0).any():

@@ -13,6 +13,8 @@ from rplib.files import SOURCE
 CORE = [
     "corpora",
     "protocols",
+    "copies",
+    "weighting",
     "models",
     "runs",
     "analysis",

@@ -7,13 +7,14 @@ that comes from single pairs is counted twice, and is taken off once.
 
 import zlib
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import sparse, special
 
+from rplib.corpora.catalogue import USER_TABLE
 from rplib.corpora.table import roles
 from rplib.errors import InputError
 
@@ -43,6 +44,7 @@ class Estimate:
     value: float = np.nan
     units: pd.Series = field(default_factory=_nothing)
     pairs: pd.Series = field(default_factory=_nothing)
+    tables: frozenset[str] = frozenset()  # the populations of users' tables that it rests on
 
     @staticmethod
     def combine(terms: Iterable[tuple[float, "Estimate"]]) -> "Estimate":
@@ -55,7 +57,8 @@ class Estimate:
             return Estimate(value)
         units = pd.concat([weight * each.units for weight, each in terms])
         pairs = pd.concat([weight * each.pairs for weight, each in terms])
-        return Estimate(value, units.groupby(level=0).sum(), pairs.groupby(level=0).sum())
+        tables = frozenset().union(*(each.tables for _, each in terms))
+        return Estimate(value, units.groupby(level=0).sum(), pairs.groupby(level=0).sum(), tables)
 
     @staticmethod
     def mean(estimates: Iterable["Estimate"]) -> "Estimate":
@@ -64,6 +67,12 @@ class Estimate:
         return Estimate.combine((1 / len(estimates), each) for each in estimates)
 
     def __sub__(self, other: "Estimate") -> "Estimate":
+        if self.tables and other.tables and self.tables != other.tables:
+            raise InputError(
+                "These scores are of tables whose ids differ. Records hold no ids, so the people "
+                "that they share cannot be paired. Write each with `rplib evaluate --predictions`, "
+                "and use `rplib compare`."
+            )
         return Estimate.combine([(1, self), (-1, other)])
 
     def __truediv__(self, other: "Estimate") -> "Estimate":
@@ -73,7 +82,7 @@ class Estimate:
 
     def shifted(self, by: float) -> "Estimate":
         """Add a constant."""
-        return Estimate(self.value + by, self.units, self.pairs)
+        return replace(self, value=self.value + by)
 
     @property
     def standard_error(self) -> float:
@@ -93,17 +102,18 @@ class Estimate:
     def p_value(self, null: float = 0.0) -> float:
         """Test, on both sides, whether the true value is ``null``."""
         with np.errstate(divide="ignore", invalid="ignore"):
-            t = np.abs(self.value - null) / self.standard_error
+            t = np.abs(self.value - null) / np.float64(self.standard_error)
         return float(2 * special.stdtr(self.degrees_of_freedom, -t))
 
     def as_share(self) -> dict[str, float]:
         """Return :meth:`as_dict` for a quantity that lies between 0 and 1."""
-        return {name: float(np.clip(value, 0, 1)) for name, value in self.as_dict().items()}
+        return self.as_dict(within=(0, 1))
 
-    def as_dict(self) -> dict[str, float]:
+    def as_dict(self, within: tuple[float, float] = (-np.inf, np.inf)) -> dict[str, float]:
         """Return the ``estimate``, and the ``low`` and ``high`` ends of its 95% interval."""
         half = float(special.stdtrit(self.degrees_of_freedom, 0.975)) * self.standard_error
-        return {"estimate": self.value, "low": self.value - half, "high": self.value + half}
+        values = np.clip([self.value, self.value - half, self.value + half], *within).tolist()
+        return dict(zip(("estimate", "low", "high"), values, strict=True))
 
 
 def indicators(codes: np.ndarray, size: int) -> sparse.csr_array:
@@ -145,9 +155,12 @@ def jackknife(
         members = indicators(ends[0], len(ids) + 1) + indicators(ends[1], len(ids) + 1)
         by_unit = (members.T @ sums)[:-1]
         two_people = (ends < len(ids)).all(axis=0)
-        without_unit, without_pair = statistic(total - by_unit), statistic(total - sums[two_people])
+        without_unit, without_pair = (
+            statistic(_less(total, x)) for x in (by_unit, sums[two_people])
+        )
     wider = widening(rows, thresholded)
-    salt = np.uint64(zlib.crc32(_population(rows).encode()))
+    population = _population(rows)
+    salt = np.uint64(zlib.crc32(population.encode()))
     unit_keys = pd.util.hash_array(ids) ^ salt
     pair_keys = pd.util.hash_array(unit_keys[ends[:, two_people]].sum(axis=0, dtype=np.uint64))
     return {
@@ -155,6 +168,7 @@ def jackknife(
             float(value),
             pd.Series(wider * (without_unit[name] - value), unit_keys),
             pd.Series(wider * (without_pair[name] - value), pair_keys),
+            frozenset([population] if population.startswith(USER_TABLE) else []),
         )
         # With one unit holding a whole class, nothing can be said about variation between units.
         if np.isfinite(without_unit[name]).all()
@@ -172,6 +186,15 @@ def mean(
     return jackknife(rows, terms, lambda s: {"": s[..., 0] / s[..., 1]}, thresholded)[""]
 
 
+def linear(
+    rows: pd.DataFrame, value: float, influence: np.ndarray, thresholded: bool = True
+) -> Estimate:
+    """Give a value its uncertainty, from how much each row adds to its error."""
+    terms = sparse.csr_array(influence[:, None])
+    total = jackknife(rows, terms, lambda sums: {"": sums[..., 0]}, thresholded)[""]
+    return replace(total, value=float(value))
+
+
 def bootstrap(
     rows: pd.DataFrame, terms: sparse.csr_array, statistic: Statistic, draws: int, seed: int
 ) -> pd.DataFrame:
@@ -185,6 +208,11 @@ def bootstrap(
         with np.errstate(divide="ignore", invalid="ignore"):
             blocks.append(pd.DataFrame(statistic((times[ends[0]] * times[ends[1]]).T @ sums)))
     return pd.concat(blocks, ignore_index=True)
+
+
+def _less(total: np.ndarray, parts: np.ndarray) -> np.ndarray:
+    """Subtract, so that rounding leaves nothing of a total that one part holds entirely."""
+    return np.where(np.isclose(total, parts, rtol=1e-11, atol=0), 0, total - parts)
 
 
 def _population(rows: pd.DataFrame) -> str:

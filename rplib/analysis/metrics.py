@@ -6,13 +6,16 @@ from scipy import sparse
 from scipy.special import logit
 
 from rplib.analysis import intervals
+from rplib.analysis.comparisons import agreement, balanced_accuracy, cells, compare
 from rplib.analysis.intervals import Estimate, Statistic, indicators
-from rplib.corpora.table import MIN_PEOPLE, ROLES
+from rplib.corpora.table import ROLES
 from rplib.errors import check_name
+from rplib.runs.calibrating import ABOUT_A_PERSON, calibrated, pooled
+from rplib.weighting import capped
+
+__all__ = ["METRICS", "bootstrap", "by_person", "cells", "metrics"]
 
 METRICS = ("balanced_accuracy", "accuracy", "f1", "precision", "recall", "auc")
-#: The columns that intervals need, and that all of one person's messages have in common.
-ABOUT_A_PERSON = ["population", "group", "fold"]
 
 
 def classes(predictions: pd.DataFrame) -> list[str]:
@@ -20,39 +23,11 @@ def classes(predictions: pd.DataFrame) -> list[str]:
     return [name.removeprefix("p_") for name in predictions if name.startswith("p_")]
 
 
-def cells(predictions: pd.DataFrame, role: str | None) -> pd.DataFrame:
-    """List the cells, with the weight that each has in balanced accuracy.
-
-    A cell is a class and a value of the other party's attribute. One with too few people, or with
-    the other party unknown, gets no weight. A class that would lose every cell is pooled.
-
-    Parameters
-    ----------
-    predictions
-        A record's :meth:`~rplib.runs.records.Record.predictions`.
-    role
-        The role that is profiled, to score by cell. None pools each class.
-
-    Returns
-    -------
-    pandas.DataFrame
-        Each cell's ``label``, ``other``, ``messages``, ``people``, ``weight``, and if ``pooled``.
-
-    Examples
-    --------
-    >>> from rplib.runs.experiment import Experiment
-    >>> predictions = Experiment("simulated").record().predictions()
-    >>> cells(predictions, "recipient")["weight"].tolist()
-    [0.25, 0.25, 0.25, 0.25]
-    """
-    return _cells(predictions, role)[1]
-
-
 def metrics(predictions: pd.DataFrame, role: str | None = None) -> dict[str, Estimate]:
     """Score predictions. With a ``role``, balanced accuracy is the mean over its :func:`cells`.
 
     Everything else is pooled over cells. F1, precision, recall and AUC are means over classes, so
-    ``recall`` is the pooled balanced accuracy.
+    ``recall`` is the pooled balanced accuracy. With a role, no few of its people dominate a class.
 
     Parameters
     ----------
@@ -72,7 +47,10 @@ def metrics(predictions: pd.DataFrame, role: str | None = None) -> dict[str, Est
     >>> metrics(rows)["balanced_accuracy"].value
     0.75
     """
-    return intervals.jackknife(predictions, *_confusion(predictions, role)) | _auc(predictions)
+    weight = capped(predictions["label"].factorize()[0], predictions.get(role))
+    found = intervals.jackknife(predictions, *_confusion(predictions, weight))
+    balanced = balanced_accuracy(predictions, role) if role else found["recall"]
+    return {"balanced_accuracy": balanced, **found, **_auc(predictions, weight)}
 
 
 def bootstrap(
@@ -101,11 +79,26 @@ def bootstrap(
     >>> bootstrap(predictions, draws=50).shape
     (50, 5)
     """
-    return intervals.bootstrap(predictions, *_confusion(predictions, role), draws, seed)
+    weight = capped(predictions["label"].factorize()[0], predictions.get(role))
+    found = intervals.bootstrap(predictions, *_confusion(predictions, weight), draws, seed)
+    balanced = found["recall"]
+    if role:
+        terms, chance = (
+            agreement(predictions, compare(predictions, role)),
+            1 / predictions["label"].nunique(),
+        )
+        share = intervals.bootstrap(
+            predictions, sparse.csr_array(terms), lambda s: {"": s[..., 0] / s[..., 1]}, draws, seed
+        )[""]
+        balanced = chance + (1 - chance) * share
+    return pd.concat([balanced.rename("balanced_accuracy"), found], axis="columns")
 
 
 def by_person(predictions: pd.DataFrame, role: str, by_cell: bool = False) -> pd.DataFrame:
-    """Average the probabilities over each person's messages, and predict again.
+    """Predict each person from all their messages.
+
+    Cross-fitted answers are pooled as log-probabilities, and calibrated on the other folds' people.
+    Of a single split, the probabilities are averaged.
 
     Parameters
     ----------
@@ -129,9 +122,10 @@ def by_person(predictions: pd.DataFrame, role: str, by_cell: bool = False) -> pd
     True
     """
     check_name("role", role, ROLES)
-    if by_cell and "other" in predictions:
-        return averaged(predictions, [role, "label", "other"])
-    return averaged(predictions, [role, "label"])
+    keys = ["other"] if by_cell and "other" in predictions else []
+    if "fold" in predictions and predictions["fold"].nunique() > 1:
+        return calibrated(pooled(predictions, role, keys), role)
+    return averaged(predictions, [role, "label", *keys])
 
 
 def averaged(predictions: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
@@ -156,98 +150,41 @@ def with_answers(rows: pd.DataFrame, p: np.ndarray, first: str, second: str) -> 
     return rows.assign(**answers)
 
 
-def regression(predictions: pd.DataFrame) -> dict[str, Estimate]:
-    """Score estimates of a number, beside the RMSE of always answering with the mean.
-
-    Where the other party's value is known, ``partial_correlation`` holds it fixed.
-    """
-    columns = predictions.filter(["value", "estimate", "other_value"]).dropna(axis=1, how="all")
-    rows = predictions[columns.notna().all(axis="columns")]
-    x = np.column_stack([np.ones(len(rows)), rows[list(columns)] - rows["value"].mean()])
-
-    def statistic(sums: np.ndarray) -> dict[str, np.ndarray]:
-        moments = (sums / sums[..., :1]).reshape(*sums.shape[:-1], x.shape[1], x.shape[1])
-        cov = moments[..., 1:, 1:] - moments[..., 1:, :1] * moments[..., :1, 1:]
-        spread = np.sqrt(np.diagonal(cov, axis1=-1, axis2=-2))
-        r = cov / spread[..., None] / spread[..., None, :]
-        error = moments[..., 1, 1] - 2 * moments[..., 1, 2] + moments[..., 2, 2]
-        found = {
-            "rmse": np.sqrt(error),
-            "rmse_of_mean": spread[..., 0],
-            "correlation": r[..., 0, 1],
-        }
-        if x.shape[1] == 4:
-            a, b = r[..., 0, 2], r[..., 1, 2]
-            found["partial_correlation"] = (r[..., 0, 1] - a * b) / np.sqrt((1 - a**2) * (1 - b**2))
-        return found
-
-    terms = sparse.csr_array((x[:, :, None] * x[:, None]).reshape(len(x), -1))
-    return intervals.jackknife(rows, terms, statistic, thresholded=False)
-
-
 def message_weights(predictions: pd.DataFrame, role: str | None) -> np.ndarray:
     """Return the weights under which mean correctness is balanced accuracy."""
-    cell, table = _cells(predictions, role)
-    return np.asarray(table["weight"] / table["messages"])[cell]
+    return compare(predictions, role).weight
 
 
-def _cells(predictions: pd.DataFrame, role: str | None) -> tuple[np.ndarray, pd.DataFrame]:
-    if role is not None:
-        check_name("role", role, ROLES)
-    by_cell = role in predictions and "other" in predictions
-    rows = predictions if by_cell else predictions[["label"]].assign(other=None)
-    groups = rows.groupby(["label", "other"], dropna=False)
-    table = groups.size().to_frame("messages")
-    table["people"] = groups[role].nunique().to_numpy() if by_cell else 0
-    table = table.reset_index()
-    kept = (table["people"] >= MIN_PEOPLE) & table["other"].notna()
-    pooled = ~kept.groupby(table["label"]).transform("any")
-    share = kept.astype(float).mask(pooled, table["messages"])
-    table["weight"] = share / share.groupby(table["label"]).transform("sum")
-    table["weight"] /= table["label"].nunique()
-    return groups.ngroup().to_numpy(), table.assign(pooled=pooled)
-
-
-def _confusion(predictions: pd.DataFrame, role: str | None) -> tuple[sparse.csr_array, Statistic]:
-    cell, table = _cells(predictions, role)
-    names = pd.Index(sorted({*table["label"], *predictions["predicted"].unique()}))
-    # The cells of a pooled class act as one.
-    part = np.where(table["pooled"], -1, table.index)
-    stratum = table.assign(part=part).groupby(["label", "part"]).ngroup().to_numpy()
-    weight = np.bincount(stratum, table["weight"])
-    truth = np.zeros(len(weight), dtype=int)
-    truth[stratum] = names.get_indexer(pd.Index(table["label"]))
-    present, counted = np.unique(truth), np.flatnonzero(weight)
-    membership = np.eye(len(names))[truth].T
+def _confusion(predictions: pd.DataFrame, weight: np.ndarray) -> tuple[sparse.csr_array, Statistic]:
+    """Count for each class the messages that have it, that are called so, and both."""
+    truth, names = predictions["label"].factorize(sort=True)
+    guess, size = names.get_indexer(pd.Index(predictions["predicted"])), len(names)
+    counted = (truth, weight), (guess, weight * (guess >= 0)), (truth, weight * (truth == guess))
+    terms = sparse.hstack(
+        [indicators(code % size, size) * w[:, None] for code, w in counted], "csr"
+    )
 
     def statistic(sums: np.ndarray) -> dict[str, np.ndarray]:
-        counts = sums.reshape(*sums.shape[:-1], len(weight), len(names))
-        by_cell = counts[..., counted, truth[counted]] / counts[..., counted, :].sum(-1)
-        confusion = membership @ counts
-        right = confusion[..., present, present]
-        actual, called = confusion.sum(-1)[..., present], confusion.sum(-2)[..., present]
+        actual, called, right = np.split(sums, 3, axis=-1)
         return {
-            "balanced_accuracy": by_cell @ weight[counted],
             "accuracy": right.sum(-1) / actual.sum(-1),
             "f1": (2 * right / (actual + called)).mean(-1),
-            "precision": np.where(called > 0, right / called, 0).mean(-1),
+            "precision": np.where(called > 1e-9, right / called, 0).mean(-1),
             "recall": (right / actual).mean(-1),
         }
 
-    guess, guesses = predictions["predicted"].factorize()
-    codes = stratum[cell] * len(names) + names.get_indexer(guesses)[guess]
-    return indicators(codes, len(weight) * len(names)), statistic
+    return terms, statistic
 
 
-def _auc(predictions: pd.DataFrame) -> dict[str, Estimate]:
+def _auc(predictions: pd.DataFrame, weight: np.ndarray) -> dict[str, Estimate]:
     """One-against-rest AUC. DeLong's placements make it a function of sums over messages."""
     columns = []
     for name in sorted(set(classes(predictions)).intersection(predictions["label"].unique())):
-        score, positive = predictions[f"p_{name}"], (predictions["label"] == name).to_numpy()
-        others_below = (score.rank() - score.groupby(positive).rank()).to_numpy()
-        others = np.where(positive, (~positive).sum(), positive.sum()).clip(1)
-        placement = np.where(positive, others_below / others, 1 - others_below / others)
-        columns += [placement * positive, positive, placement * ~positive, ~positive]
+        level = predictions[f"p_{name}"].factorize(sort=True, use_na_sentinel=False)[0]
+        inside = weight * (predictions["label"] == name).to_numpy()
+        outside = weight - inside
+        columns += [inside * _below(level, outside), inside]
+        columns += [outside * (1 - _below(level, inside)), outside]
     if not columns:
         return {"auc": Estimate()}
     terms = np.column_stack(columns)
@@ -259,3 +196,9 @@ def _auc(predictions: pd.DataFrame) -> dict[str, Estimate]:
         return {"auc": both_sides(sums) - both_sides(terms.sum(axis=0)) / 2}
 
     return intervals.jackknife(predictions, sparse.csr_array(terms), statistic, thresholded=False)
+
+
+def _below(level: np.ndarray, weight: np.ndarray) -> np.ndarray:
+    """Return the share of the weight that lies below each row's level. A tie counts half."""
+    mass = np.bincount(level, weight)
+    return np.asarray((mass.cumsum() - mass / 2)[level] / max(mass.sum(), 1e-12))

@@ -74,7 +74,7 @@ def train(
     spec = RunSpec(name, target, "everyone", model, seed, None, tuple(hyperparameters.items()))
     run = Run(spec, table)
     checkpoints = cache("checkpoints") / record_name(spec, {name: table.attrs["digest"]})
-    profiler, _ = run.fit(run.splits[0], checkpoints)
+    profiler = run.for_use(checkpoints)
     if out:
         saving.save(profiler, Path(out))
     shutil.rmtree(checkpoints, ignore_errors=True)

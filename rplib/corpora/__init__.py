@@ -106,8 +106,14 @@ def clean(rows: pd.DataFrame, corpus: str) -> pd.DataFrame:
     """
     if cleaner := card(corpus).cleaner:
         rows = rows.assign(text=cleaner(rows["text"]))
-    kept = rows[rows["text"].fillna("").str.strip() != ""].reset_index(drop=True)
-    kept.attrs = {"digest": digest(kept), "dropped": len(rows) - len(kept)}
+    kept = rows[rows["text"].fillna("").str.strip() != ""]
+    dropped, identity = len(rows) - len(kept), kept
+    if is_built_in(corpus):
+        kept = kept.reset_index(drop=True)
+    elif dropped or not kept.index.equals(pd.RangeIndex(len(kept))):
+        # A record names a user's messages by their rows, so it fits no table with other gaps.
+        identity = kept.assign(row=kept.index.astype(str), dropped=str(dropped))
+    kept.attrs = {"digest": digest(identity), "dropped": dropped}
     return kept
 
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import pandas as pd
 
-from rplib.corpora.table import CONTEXT, ROLES, attributes, role_of
+from rplib.corpora.table import CONTEXT, ROLES, attributes, digest, role_of
 
 
 def summarise(table: pd.DataFrame) -> dict[str, Any]:
@@ -27,5 +27,5 @@ def summarise(table: pd.DataFrame) -> dict[str, Any]:
         "mean_characters": float(table["text"].str.len().mean()),
         "attributes": {name: tally(table[name]) for name in attributes(table)},
         "people": {n: tally(once_each(n)) for n in attributes(table) if role_of(n) in table},
-        "digest": table.attrs.get("digest"),
+        "digest": digest(table),
     }

@@ -18,9 +18,9 @@ from rplib.registry import Registry
 MODELS = Registry(
     "models",
     {
-        "chance": Model("Chance", baselines.chance),
-        "prior": Model("Commonest answer", baselines.prior),
-        "other-party": Model("Other party only", baselines.other_party),
+        "chance": Model("Chance", baselines.chance, reads_text=False),
+        "prior": Model("Commonest answer", baselines.prior, reads_text=False),
+        "other-party": Model("Other party only", baselines.other_party, reads_text=False),
         "tfidf": Model(
             "tf-idf", baselines.tfidf, {"C": 1.0, "longest_ngram": 2, "min_df": 2}, colour="#009E73"
         ),

@@ -147,6 +147,16 @@ def view(texts: Sequence[str], family: str, language: str = "en") -> list[Any]:
     return FEATURE_FAMILIES[family](texts, language)
 
 
+def count(texts: Iterable[str], family: str, longest: int) -> list[sparse.csr_array]:
+    """Count every single token of some texts, every pair, and so on, in a matrix each."""
+    return [matrix for matrix, _ in _ngrams(_tokens(list(texts), family, "en"), longest, " ")]
+
+
+def _tokens(texts: list[str], family: str, language: str) -> pa.Array:
+    blocks = (view(texts[i : i + _BLOCK], family, language) for i in range(0, len(texts), _BLOCK))
+    return pa.concat_arrays([pa.array(block, pa.large_list(_TEXT)) for block in blocks])
+
+
 def _read(
     texts: list[str], family: str, language: str, shortest: int, longest: int, half: int | None
 ) -> _Read:
@@ -156,8 +166,7 @@ def _read(
         vectoriser = DictVectorizer()
         matrix = sparse.csr_array(vectoriser.fit_transform(view(texts, family, language)))
         return _narrow(matrix), pa.array(vectoriser.feature_names_, _TEXT)
-    blocks = (view(texts[i : i + _BLOCK], family, language) for i in range(0, len(texts), _BLOCK))
-    tokens = pa.concat_arrays([pa.array(block, pa.large_list(_TEXT)) for block in blocks])
+    tokens = _tokens(texts, family, language)
     grams = list(_ngrams(tokens, longest, "" if family == "characters" else " "))[shortest - 1 :]
     matrices, names = zip(*grams, strict=True)
     return _narrow(sparse.hstack(matrices, "csr")), pa.concat_arrays(names)

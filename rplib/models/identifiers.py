@@ -9,10 +9,14 @@ from pathlib import Path
 import numpy as np
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
+from rplib.models.text import UNSPACED
+
 _LISTS = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
 ADDRESS, PRONOUNS, KIN = (_LISTS[name].split(", ") for name in ("address", "pronouns", "kin"))
 WORD = re.compile(r"[Mm]a['\N{RIGHT SINGLE QUOTATION MARK}]am|\w+")
 MASK = "_"
+#: What to :func:`hide`.
+Hidden = str | tuple[str, ...]
 _CLASSES = {
     **dict.fromkeys(ADDRESS, "address"),
     **dict.fromkeys(PRONOUNS + KIN, "gendered"),
@@ -70,6 +74,24 @@ def mask(texts: Iterable[str], what: str, at_random: bool = False, seed: int = 0
         return replaced(text, [(*word.span(), MASK) for word in hidden])
 
     return list(map(masked, texts))
+
+
+def hide(texts: Iterable[str], words: Hidden) -> list[str]:
+    """Delete all ``"identifiers"``, or the words and phrases of a list in any letter case.
+
+    Unlike :func:`mask` it leaves no mark, which could say as much as the word did.
+
+    >>> hide(["Dear Sir, sirens!", "my  Lady"], ("sir", "my lady"))
+    ['Dear , sirens!', '']
+    """
+    if isinstance(words, str):
+        return [WORD.sub(lambda word: "" if class_of(word) else word[0], text) for text in texts]
+    phrases = (r"\s+".join(map(re.escape, each.split())) for each in sorted(words, key=len)[::-1])
+    # In a script without spaces, a word can begin anywhere.
+    letter = rf"[^\W{UNSPACED}]"
+    edge = rf"(?:(?<!{letter})|(?!{letter}))"
+    pattern = re.compile(rf"{edge}(?:{'|'.join(phrases)}){edge}", re.I)
+    return [pattern.sub("", text) for text in texts]
 
 
 def replaced(text: str, edits: Iterable[tuple[int, int, str]]) -> str:

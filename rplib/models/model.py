@@ -33,6 +33,8 @@ class Model:
         What the book draws it in.
     predicts_numbers
         Whether it can regress, and not only classify.
+    reads_text
+        False for a baseline, which is not calibrated and gets no verdict.
     saved_classes
         The classes of our own that its estimator holds, under the names that saved files give them.
         A class that moves keeps its stored name.
@@ -46,6 +48,7 @@ class Model:
     revision: int = 1
     colour: str = "#666666"
     predicts_numbers: bool = True
+    reads_text: bool = True
     saved_classes: Mapping[str, type] = field(default_factory=dict)
     family: str | None = None
     checkpoint: str | None = None

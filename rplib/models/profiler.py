@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from pathlib import Path
+from types import MappingProxyType
 from typing import Any, Self, TypeAlias
 
 import numpy as np
@@ -11,7 +12,9 @@ from sklearn.base import clone, is_classifier
 from sklearn.pipeline import Pipeline
 
 from rplib import models
+from rplib.models.calibration import Calibration, scores_of
 from rplib.models.features import Supervised
+from rplib.models.identifiers import Hidden, hide
 
 #: An attribute's values: classes, floats, or a frame with a column of probabilities for each class.
 Values: TypeAlias = pd.Series | pd.DataFrame
@@ -34,6 +37,9 @@ class Profiler:
     """
 
     language_: str  # of its training texts, where a data set states it
+    hidden_: Hidden | None = None  # the words that it was trained without, and so does not read
+    #: For each attribute that has them, the fields of a calibration by ``message`` and by ``person``.
+    calibrations_: Mapping[str, Mapping[str, dict[str, Any]]] = MappingProxyType({})
 
     def __init__(
         self, model: str, seed: int = 0, folder: Path | None = None, **hyperparameters: Any
@@ -105,7 +111,7 @@ class Profiler:
         dict
             For each attribute, a frame of its classes' probabilities, or a series of numbers.
         """
-        texts = np.fromiter(texts, object)
+        texts = np.fromiter(hide(texts, self.hidden_) if self.hidden_ else texts, object)
         matrices = [features.transform(texts) for features in self.features_] or [texts]
         answers: dict[str, Values] = {}
         for name, (source, head) in self.heads_.items():
@@ -119,7 +125,21 @@ class Profiler:
                 margin = head.decision_function(matrices[source])
                 margin = np.column_stack([-margin, margin]) if margin.ndim == 1 else margin
                 answers[name] = pd.DataFrame(softmax(margin, axis=1), None, head.classes_)
+        for name, by in self.calibrations_.items():
+            p = Calibration(**by["message"]).apply(scores_of(answers[name]))
+            answers[name] = pd.DataFrame(p, None, answers[name].columns)
         return answers
+
+    def pool(self, answers: Mapping[str, Values], people: pd.Series) -> dict[str, Values]:
+        """Turn the answers for messages into one for each of the ``people`` that they are about."""
+        pooled = {name: answer.groupby(people).mean() for name, answer in answers.items()}
+        for name, by in self.calibrations_.items():
+            scores = pd.DataFrame(scores_of(answers[name]), answers[name].index).groupby(people)
+            p = Calibration(**by["person"]).apply(
+                scores.mean().to_numpy(), scores.size().to_numpy()
+            )
+            pooled[name] = pd.DataFrame(p, pooled[name].index, answers[name].columns)
+        return pooled
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"folder": None}

@@ -113,14 +113,14 @@ def _made(
         predictions, model, facts = run.cross_fit(checkpoints)
         # A resumed training counts time that passed before this process began.
         trained = min(began + facts["training_seconds"], time.monotonic())
-        yield training, predictions, _facts(trained) | facts
+        yield training, predictions, _facts(trained) | facts | {"people": run.people}
     else:
         model, facts = run.fit(run.splits[0], checkpoints)
     facts = {name: fact for name, fact in facts.items() if name not in _ONLY_AT_HOME}
     for spec in specs:
         if spec.scored_on:
-            began = time.monotonic()
-            yield spec, run.on(spec.scored_on).transfer(model), _facts(began) | facts
+            began, abroad = time.monotonic(), run.on(spec.scored_on)
+            yield spec, abroad.transfer(model), _facts(began) | facts | {"people": abroad.people}
 
 
 def _digests(tables: Mapping[str, pd.DataFrame]) -> dict[str, str]:

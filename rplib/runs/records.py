@@ -14,7 +14,7 @@ import pandas as pd
 import platformdirs
 
 from rplib import corpora
-from rplib.corpora.catalogue import is_simulated, population
+from rplib.corpora.catalogue import SECOND_USER_TABLE, USER_TABLE, is_simulated, population
 from rplib.errors import InputError, check_name
 from rplib.files import IN_CHECKOUT, SOURCE, atomic
 from rplib.runs.spec import RunSpec, fingerprint
@@ -95,7 +95,10 @@ class Record:
         if "part" in rows:
             rows = rows[rows["part"] == part]
         scored = self.manifest["spec"].get("scored_on") or self.manifest["spec"]["corpus"]
-        return rows.reset_index(drop=True).assign(population=population(scored))
+        people = population(scored)
+        if scored in (USER_TABLE, SECOND_USER_TABLE):
+            people = f"{USER_TABLE} {self.manifest.get('people', self.digests[scored])}"
+        return rows.reset_index(drop=True).assign(population=people)
 
     def _damaged(self) -> InputError:
         return InputError(f"The record {self.folder} is damaged. Copy it again, or delete it.")

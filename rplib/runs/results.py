@@ -19,7 +19,7 @@ from rplib.runs.spec import RunSpec
 #: What runs can be selected and grouped by.
 FIELDS = (*(each.name for each in fields(RunSpec)), "family", "reseeded", "training")
 #: The ways in which a run can depart from the basic one of its corpus, target, protocol and model.
-VARIATIONS = ("scored_on", "trained_on", "setting", "hyperparameters", "reseeded")
+VARIATIONS = ("scored_on", "trained_on", "setting", "mask", "hyperparameters", "reseeded")
 
 
 @dataclass(frozen=True)
@@ -98,7 +98,8 @@ class Results:
         Parameters
         ----------
         *allowed
-            Any of ``scored_on``, ``trained_on``, ``setting``, ``hyperparameters`` and ``reseeded``.
+            Any of ``scored_on``, ``trained_on``, ``setting``, ``mask``, ``hyperparameters`` and
+            ``reseeded``.
 
         Returns
         -------

@@ -1,8 +1,10 @@
 """Train one model under one protocol, and tabulate what it predicts."""
 
+import logging
+import math
 import time
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import asdict, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -15,12 +17,19 @@ from rplib.corpora.catalogue import card, population
 from rplib.corpora.table import counterpart, role_of, roles
 from rplib.errors import InputError
 from rplib.files import cache
+from rplib.models.calibration import scores_of
 from rplib.models.counts import read_once
+from rplib.models.identifiers import hide
 from rplib.models.profiler import Profiler, Values
+from rplib.runs import calibrating
 from rplib.runs.settings import SETTINGS, Setting, Weights, as_columns
-from rplib.runs.spec import RunSpec
+from rplib.runs.spec import RunSpec, fingerprint
 
+log = logging.getLogger("rplib")
 _NOTHING = np.arange(0)
+#: What a record has in place of the number of a person who is a party to most of the messages.
+CONSTANT = -2
+_ENOUGH_TO_CALIBRATE = 200  # people
 #: From this many characters, two equal messages are unlikely to have been written twice.
 LONG_DUPLICATE = 50
 _BY_CLASS_ONLY = Weights(protocols.Protocol("person", cells=False))
@@ -64,7 +73,8 @@ class Run:
     def inputs(self) -> pd.Series:
         """What the model is given for each chunk."""
         if self.spec.family != "other-party":
-            return self.setting.text.shown(self.chunks, self.spec.seed)
+            texts = self.setting.text.shown(self.chunks, self.spec.seed)
+            return pd.Series(hide(texts, self.spec.mask), texts.index) if self.spec.mask else texts
         other = counterpart(self.targets[0])
         if other not in self.chunks:
             raise InputError(f"The other-party baseline needs the column {other}.")
@@ -120,11 +130,40 @@ class Run:
             "checks": self._checks(),
         }
         rows = pd.concat(folds).sort_values("message", kind="stable", ignore_index=True)
-        return rows, first, facts | totals
+        return self._finished(rows), first, facts | totals
+
+    def for_use(self, checkpoints: Path | None = None) -> Profiler:
+        """Train on every message, and calibrate by how a model of most people does on the rest."""
+        with read_once(self.inputs[self.messages.index]):
+            held_out = self._held_out(checkpoints) if self._calibrates else {}
+            model, _ = self.fit(self.splits[0], checkpoints)
+        role, calibrations = role_of(self.spec.target), {}
+        for name, rows in held_out.items():
+            by_message, given = calibrating.fitted(rows, role), calibrating.answers(rows)
+            p = by_message.apply(scores_of(given))
+            people = calibrating.with_probabilities(rows, p, given.columns)
+            by_person = calibrating.fitted(calibrating.pooled(people, role, []), role)
+            calibrations[name] = {"message": asdict(by_message), "person": asdict(by_person)}
+        model.calibrations_, model.hidden_ = calibrations, self.spec.mask
+        return model
+
+    def _held_out(self, checkpoints: Path | None) -> dict[str, pd.DataFrame]:
+        """Predict each attribute with classes, for as many folds as calibration needs."""
+        strict, role = protocols.PROTOCOLS["strict"], role_of(self.spec.target)
+        try:
+            splits = protocols.split(self.messages, self.targets[0], strict, self.spec.seed)
+        except InputError as error:
+            log.warning("The model will not be calibrated. %s", error)
+            return {}
+        folds = math.ceil(len(splits) * _ENOUGH_TO_CALIBRATE / self.messages[role].nunique())
+        splits = splits[: 1 if self.spec.family == "fine-tuned" else folds]
+        found = (self.predict(self.fit(each, checkpoints)[0], each, 0) for each in splits)
+        return self._by_attribute(pd.concat(found, ignore_index=True))
 
     def transfer(self, model: Profiler) -> pd.DataFrame:
         """Score a model from elsewhere on what this corpus's own models are tested on."""
-        return self.predict(model, protocols.Split(_NOTHING, _NOTHING, self.test_rows), fold=0)
+        tested = protocols.Split(_NOTHING, _NOTHING, self.test_rows)
+        return self._finished(self.predict(model, tested, fold=0))
 
     def predict(self, model: Profiler, split: protocols.Split, fold: int) -> pd.DataFrame:
         """Return a row for each message and attribute, with neither the text nor anyone's id."""
@@ -150,7 +189,42 @@ class Run:
             # No split has this seed, so a number says nothing about a name or a fold.
             number = np.append(protocols.shuffled_ranks(pd.Index(names), 2**32), -1)
             codes |= dict(zip(cells, number[code].reshape(cells.shape).T, strict=True))
+        for role in roles(self.chunks):
+            codes[role] = np.where(self.chunks[role].isin(self._constants), CONSTANT, codes[role])
         return pd.DataFrame(codes, self.chunks.index)
+
+    @cached_property
+    def people(self) -> str:
+        """A fingerprint of all the ids. Tables that share it give each person the same number."""
+        ids = [self.chunks.filter(names) for names in (roles(self.chunks), ["group"])]
+        return fingerprint({"": [sorted(each.stack().dropna().unique()) for each in ids]})
+
+    @cached_property
+    def _constants(self) -> list[str]:
+        if not self.protocol.guarded or role_of(self.spec.target) not in self.chunks:
+            return []
+        return protocols.constants(protocols.labelled(self.chunks, self.targets[0]))
+
+    @property
+    def _calibrates(self) -> bool:
+        has_classes = any(self.chunks[name].dtype != float for name in self.targets)
+        reads_text = models.look_up(self.spec.model).reads_text
+        return bool(self.protocol.guarded and reads_text and has_classes)
+
+    def _by_attribute(self, rows: pd.DataFrame) -> dict[str, pd.DataFrame]:
+        """Divide the predictions of classes by attribute."""
+        names = rows.get("attribute", pd.Series(self.targets[0], rows.index))
+        return {str(n): part for n, part in rows.groupby(names) if self.chunks[n].dtype != float}
+
+    def _finished(self, rows: pd.DataFrame) -> pd.DataFrame:
+        """Calibrate where the protocol asks for it, and round as a record does."""
+        if self._calibrates:
+            for part in self._by_attribute(rows).values():
+                new = calibrating.calibrated(part, role_of(self.spec.target))
+                changed = ["predicted", *("p_" + calibrating.answers(new).columns)]
+                rows = rows.astype(dict.fromkeys(changed[1:], float))
+                rows.loc[part.index, changed] = new[changed]
+        return rows.assign(**rows.filter(regex="^(p|true)_").round(4).astype("float32"))
 
     def _training_set(
         self, split: protocols.Split
@@ -195,9 +269,13 @@ class Run:
         text, lengths = self.messages["text"].factorize()[0], self.messages["text"].str.len()
         repeats = np.hstack([s.test[np.isin(text[s.test], text[s.train])] for s in self.splits])
         labelled = protocols.labelled(self.chunks, self.targets[0])
+        constant = int(labelled[role_of(self.spec.target)].isin(self._constants).sum())
+        copies = len(labelled) - constant - len(self.messages)
         return {
             "dropped_empty": self.table.attrs.get("dropped", 0),
             "dropped_unlabelled": len(self.chunks) - len(labelled),
+            "dropped_constant": constant,
+            "dropped_copies": copies if self.protocol.guarded else 0,
             "duplicates": len(repeats),
             "long_duplicates": int((lengths.iloc[repeats] >= LONG_DUPLICATE).sum()),
         }

@@ -186,7 +186,7 @@ SETTINGS = {
     "hard-bands": Setting("Hard bands", labels=Bands(soft=False)),
     "soft-bands": Setting("Soft bands", labels=Bands(soft=True)),
     "every-message": Setting(
-        "Every message", rows=EveryMessage(), weights=Weights(protocols.PROTOCOLS["strict"])
+        "Every message", rows=EveryMessage(), weights=Weights(protocols.Protocol("person"))
     ),
 }
 
@@ -209,5 +209,5 @@ def bands(messages: pd.DataFrame, target: str, soft: bool) -> pd.DataFrame:
 
 
 def as_columns(probabilities: pd.DataFrame, prefix: str) -> dict[str, pd.Series]:
-    """Name and round a frame of probabilities as a record holds them."""
-    return {f"{prefix}{name}": p.round(4).astype("float32") for name, p in probabilities.items()}
+    """Name a frame of probabilities as a record does."""
+    return {f"{prefix}{name}": p for name, p in probabilities.items()}

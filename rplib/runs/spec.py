@@ -10,6 +10,7 @@ from typing import Any, Self
 from rplib import models
 from rplib.corpora.catalogue import USER_TABLE, card
 from rplib.errors import check_name, check_seed
+from rplib.models.identifiers import Hidden
 from rplib.protocols import PROTOCOLS
 from rplib.runs.kinds import KINDS
 
@@ -34,6 +35,9 @@ class RunSpec:
         For predictions, one of ``rplib.runs.settings.SETTINGS``. For rewriting, the method.
     trained_on
         The corpora to train on, where that is not ``corpus`` alone.
+    mask
+        Words that the model does not get to read: ``"identifiers"``, or a list. A record has only
+        a fingerprint of the list, since it may hold names.
 
     Examples
     --------
@@ -52,6 +56,7 @@ class RunSpec:
     kind: str = "predictions"
     setting: str | None = None
     trained_on: tuple[str, ...] | None = None
+    mask: Hidden | None = None
 
     def __post_init__(self) -> None:
         check_name("protocol", self.protocol, PROTOCOLS)
@@ -92,7 +97,8 @@ class RunSpec:
 
     def as_dict(self) -> dict[str, Any]:
         """Return the spec as JSON takes it."""
-        return {**vars(self), "hyperparameters": dict(self.hyperparameters)}
+        mask = f"list {fingerprint({'': self.mask})}" if type(self.mask) is tuple else self.mask
+        return {**vars(self), "hyperparameters": dict(self.hyperparameters), "mask": mask}
 
     def recipe(self) -> dict[str, Any]:
         """Spell out what the names stand for today."""
@@ -103,7 +109,7 @@ class RunSpec:
             model["modified"] = max(path.stat().st_mtime for path in [folder, *folder.iterdir()])
         revision = KINDS[self.kind].revision
         if self.corpus == USER_TABLE:
-            revision += 1  # for changes in reading a user's table, which no built-in corpus felt
+            revision += 2  # for changes in reading a user's table, which no built-in corpus felt
         return {
             "revision": revision,
             "model": model,
@@ -133,6 +139,8 @@ class RunSpec:
         words += [f"{name}={value}" for name, value in self.hyperparameters]
         if self.setting:
             words.append(self.setting)
+        if self.mask:
+            words.append("masked")
         if self.trained_on:
             words.append(f"trained on {' and '.join(self.trained_on)}")
         if self.scored_on:

@@ -22,7 +22,7 @@ def words(run: "Run") -> pd.DataFrame:
     """
     rows, target = run.messages, run.targets[0]
     counter = Counts("words")
-    present = counter.fit_transform(rows["text"]) > 0
+    present = counter.fit_transform(run.inputs[rows.index]) > 0
     terms = counter.get_feature_names_out()
     weighted = pd.get_dummies(rows[target]).mul(weights(rows, target, run.protocol), axis=0)
     by_class = weighted.to_numpy().T @ present

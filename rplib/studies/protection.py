@@ -79,6 +79,8 @@ def _protection(run: Run) -> pd.DataFrame:
     rows = run.messages.iloc[split.test].sample(frac=1, random_state=spec.seed)
     budget = _GENERATED if METHODS[str(spec.setting)].generates else _EDITED
     rows = rows[rows["text"].str.len().cumsum() <= budget].sort_index()
+    retraining = Run(replace(plain, corpus=USER_TABLE), rows)
+    rows = retraining.messages
     after = _rewritten(rows["text"], rewriting.log_odds_of(attackers["targeted"]), spec)
 
     first = rows[target].min()
@@ -86,13 +88,10 @@ def _protection(run: Run) -> pd.DataFrame:
     for when, texts in ("before", rows["text"]), ("after", after):
         for name, model in attackers.items():
             table[f"{name}_{when}"] = model.profile(texts)[target][first].to_numpy()
-        again = (
-            Run(replace(plain, corpus=USER_TABLE), rows.assign(text=texts))
-            .cross_fit()[0]
-            .set_index("message")
-        )
+        retraining.inputs = texts
+        again = retraining.cross_fit()[0].set_index("message")
         table[f"retrained_{when}"] = again[f"p_{first}"]
-    table = table.join(again.filter(["fold", "label", "other"])).round(3)
+    table = table.join(again.filter(["fold", "label", "other"])).round(4)
     return table.join(_with_judges(rows["text"], after)).reset_index(names="message")
 
 
@@ -205,7 +204,8 @@ def _halves(run: Run) -> protocols.Split:
 def _fitted(spec: RunSpec, run: Run, split: protocols.Split) -> Profiler:
     key = (spec, run.table.attrs["digest"])
     if key not in _trained:
-        _trained[key] = Run(spec, run.table).fit(split)[0]
+        saved = replace(spec, corpus=USER_TABLE, protocol="everyone")
+        _trained[key] = Run(saved, run.messages.iloc[split.train]).for_use()
     return _trained[key]
 
 
