@@ -2,7 +2,7 @@
 
 from rplib import extensions, pan
 from rplib.commands.applying import explain, predict, protect, train
-from rplib.commands.studying import book, describe, evaluate, run, study
+from rplib.commands.studying import book, compare, describe, evaluate, run, study
 from rplib.errors import InputError
 
 extensions.register()
@@ -10,6 +10,7 @@ extensions.register()
 __all__ = [
     "InputError",
     "book",
+    "compare",
     "describe",
     "evaluate",
     "explain",

@@ -17,6 +17,7 @@ from rplib.commands.marked import Explanation, Protection, printable
 from rplib.commands.results import Progress
 from rplib.defaults import PROFILES
 from rplib.errors import InputError
+from rplib.files import destination
 
 
 def _methods() -> Iterable[str]:
@@ -32,6 +33,7 @@ _REPEATED = {
     "columns": ("--column", "OURS=YOURS", "Map a column, as in text=body."),
     "hyperparameters": ("--set", "NAME=VALUE", "Change a hyperparameter, as in epochs=2."),
     "models": ("--model", "MODEL", "Train a further model, such as minilm:probe."),
+    "control": ("--control", "COLUMN[,COLUMN]", "Hold columns fixed, such as topic or author."),
 }
 
 
@@ -91,6 +93,8 @@ class Command(click.Command):
         """Make the call and print its result. Anything else that it prints is progress."""
         arguments = dict(ctx.params)
         as_json = arguments.pop("json", False)
+        if "out" in arguments:
+            destination(arguments["out"])
         if "columns" in arguments:
             arguments["columns"] = _pairs("--column", arguments["columns"])
         for name, value in _pairs("--set", arguments.pop("hyperparameters", ())).items():
@@ -138,6 +142,7 @@ def commands() -> click.Group:
             Command(rplib.run),
             Command(rplib.describe),
             Command(rplib.evaluate),
+            Command(rplib.compare),
             Command(rplib.study, _open),
             Command(rplib.train, _saved),
             Command(

@@ -10,7 +10,7 @@ from scipy.sparse.csgraph import connected_components
 
 from rplib.models.counts import count
 
-#: A text that more people than this have is a stock phrase or a form. A new person would get it too.
+#: A text that more people than this have is a stock phrase. A new person would get it too.
 STOCK_PEOPLE = 10
 #: From this many words, two people are unlikely to have been sent the same text by accident.
 LONG_WORDS = 8

@@ -47,12 +47,13 @@ def train(
     """
     from rplib import models, protocols
     from rplib.authors import formats
+    from rplib.files import destination
     from rplib.models import saving
     from rplib.models.counts import read_once
     from rplib.models.profiler import Profiler
 
-    if out:
-        saving.check_writable(Path(out))
+    if out is not None:
+        saving.check_writable(destination(out))
     models.recipe(system, hyperparameters)
     labels = formats.read(Path(source)).groupby("author").first().filter(like="author_")
     texts, language = _authors(Path(source))

@@ -10,15 +10,19 @@ import pandas as pd
 from rplib import weighting
 from rplib.copies import copies
 from rplib.corpora.table import (
+    MIN_PEOPLE,
     ROLES,
     attributes,
     counterpart,
     is_numeric,
     join_runs,
+    parts_of,
     role_of,
     roles,
     run_starts,
+    varying,
 )
+from rplib.corpora.values import check_classes
 from rplib.errors import InputError, check_name
 
 
@@ -149,17 +153,59 @@ def targets(table: pd.DataFrame, target: str) -> tuple[pd.DataFrame, list[str]]:
 def _prepare(table: pd.DataFrame, name: str) -> None:
     """Write a target's column into a table, and the other party's if that is known."""
     role = role_of(name)
-    parts = [part.strip("_").removeprefix(f"{role}_") for part in name.split("+")]
-    for column in name.split("+")[0], *(f"{role}_{part}" for part in parts[1:]):
+    if role in ROLES and not any(role_of(column) == role for column in table):
+        raise InputError(f"No message has a single known {role}, so {name} cannot be predicted.")
+    parts = parts_of(name) if role in ROLES else [name]
+    for column in parts:
         check_name("target", column, attributes(table))
-    for whose, column in (role, name), (counterpart(role), counterpart(name)):
-        columns = [f"{whose}_{part}" for part in parts]
+        check_classes(column, table[column].dropna().unique().tolist())
+        _check_fixed(table, column)
+    for column, columns in (name, parts), (counterpart(name), [*map(counterpart, parts)]):
         if set(columns) <= set(table):
             first, *rest = (table[each] for each in columns)
             table[column] = first.str.cat(rest, sep=", ") if rest else first
     if is_numeric(table, name):
         for column in {name, counterpart(name)} & set(table):
             table[column] = pd.to_numeric(table[column], errors="coerce").astype(float)
+
+
+def _check_fixed(table: pd.DataFrame, name: str) -> None:
+    conflicts = varying(table, name)
+    for person, rows in conflicts.groupby("person") if len(conflicts) else ():
+        seen = ", ".join(map("{} in message {}".format, rows["value"].head(3), rows.index + 1))
+        raise InputError(
+            f"Person {person!r} has more than one {name.partition('_')[2]}: {seen}. Correct the "
+            "table, or choose another target. What changes within a person can be a --control."
+        )
+
+
+def default_target(table: pd.DataFrame) -> str:
+    """Choose a recipient's attribute before an author's, and gender before the rest.
+
+    One that changes within a person, or that is different for nearly everyone, comes last.
+    """
+
+    def rank(name: str) -> tuple[bool, ...]:
+        usable = varying(table, name).empty and (
+            is_numeric(table, name) or _has_classes(table, name)
+        )
+        return not usable, role_of(name) != "recipient", not name.endswith(("_gender", "_sex"))
+
+    names = attributes(table)
+    return "recipient_gender" if "recipient_gender" in names else min(names, key=rank, default="")
+
+
+def _has_classes(table: pd.DataFrame, name: str) -> bool:
+    return bool((class_sizes(table, name) >= MIN_PEOPLE).sum() > 1)
+
+
+def class_sizes(table: pd.DataFrame, *names: str) -> pd.Series:
+    """Count the people who have each value in any of some columns, or without ids the messages."""
+    owners = (
+        pd.DataFrame({"person": table.get(role_of(n), table.index), "value": table[n]})
+        for n in names
+    )
+    return pd.concat(owners).dropna().drop_duplicates()["value"].value_counts()
 
 
 def classes(table: pd.DataFrame, targets: list[str]) -> list[str]:
@@ -184,7 +230,8 @@ def labelled(table: pd.DataFrame, target: str) -> pd.DataFrame:
 def sample(table: pd.DataFrame, target: str, protocol: Protocol) -> pd.DataFrame:
     """Choose the messages that a protocol uses.
 
-    The balanced sample does not depend on the split, nor, with cells, on the role profiled.
+    A class of fewer than five people is set aside. The balanced sample does not depend on the
+    split, nor, with cells, on the role profiled.
 
     Parameters
     ----------
@@ -206,13 +253,30 @@ def sample(table: pd.DataFrame, target: str, protocol: Protocol) -> pd.DataFrame
     >>> sample(rows, "recipient_gender", PROTOCOLS["published"])["recipient_gender"].tolist()
     ['f', 'm']
     """
+    return screened(table, target, protocol)[0]
+
+
+def screened(
+    table: pd.DataFrame, target: str, protocol: Protocol
+) -> tuple[pd.DataFrame, dict[str, pd.DataFrame]]:
+    """Return the :func:`sample`, and the messages that were set aside for each reason."""
     priority = np.random.default_rng(protocol.sample_seed).permutation(len(table))
-    order = pd.Series(priority, table.index)
-    table = labelled(table, target)
-    if protocol.guarded and role_of(target) in table:
-        table = _without_repeats(table, target)
-    if not protocol.undersample or table[target].dtype == float:
-        return table
+    rows, aside = labelled(table, target), {}
+    aside["unlabelled"] = table.drop(rows.index)
+    if role_of(target) in rows and not protocol.unweighted:
+        guards = {"constant": _of_constants, "copies": _copied} if protocol.guarded else {}
+        for reason, find in (guards | {"rare": _of_rare_classes}).items():
+            found = find(rows, target)
+            aside[reason], rows = rows[found], rows[~found]
+        rows = without_rare_values(rows, counterpart(target))
+    if protocol.undersample and table[target].dtype != float:
+        rows = _undersampled(rows, target, protocol, pd.Series(priority, table.index))
+    return rows, aside
+
+
+def _undersampled(
+    table: pd.DataFrame, target: str, protocol: Protocol, order: pd.Series
+) -> pd.DataFrame:
     keys = _cell_columns(table, target, protocol)
     table = table.dropna(subset=keys)
     sizes = table.value_counts(keys)
@@ -238,16 +302,40 @@ def constants(table: pd.DataFrame) -> list[str]:
     return counts.index[2 * counts > len(table)].tolist()
 
 
-def _without_repeats(table: pd.DataFrame, target: str) -> pd.DataFrame:
-    """Drop the messages that would profile a constant, and those that copy another person's."""
+def _of_constants(table: pd.DataFrame, target: str) -> np.ndarray:
     role = role_of(target)
-    others = table[~table[role].isin(constants(table))]
-    if others[target].nunique() < 2:
+    found = table[role].isin(constants(table)).to_numpy()
+    # With no other people to tell apart, setting them aside would leave nothing to learn.
+    return found & (table.loc[~found, target].nunique() > 1)
+
+
+def _copied(table: pd.DataFrame, target: str) -> np.ndarray:
+    if "text" not in table:
+        return np.zeros(len(table), bool)
+    found = copies(table["text"], table[role_of(target)])
+    if _has_classes(table, target) and not _has_classes(table[~found], target):
         raise InputError(
-            f"Too few people: someone is the {role} of too many of the messages to be held out, "
-            f"and the other {role}s do not differ in {target}. Add people."
+            f"{found.sum():,} of the {len(found):,} messages are copies of another person's. "
+            "Without them too few people are left. Add messages that differ."
         )
-    return others[~copies(others["text"], others[role])] if "text" in table else others
+    return found
+
+
+def _of_rare_classes(table: pd.DataFrame, target: str) -> np.ndarray:
+    sizes = class_sizes(table, target)
+    if table[target].dtype == float or (sizes >= MIN_PEOPLE).sum() < 2:
+        return np.zeros(len(table), bool)
+    return table[target].isin(sizes.index[sizes < MIN_PEOPLE]).to_numpy()
+
+
+def without_rare_values(table: pd.DataFrame, name: str) -> pd.DataFrame:
+    """Make unknown a class that so few people have, in either role, that it points to them."""
+    if name not in table or table[name].dtype == float:
+        return table
+    sizes = class_sizes(table, *table.filter([name, counterpart(name)]))
+    return table.assign(
+        **{name: table[name].mask(table[name].isin(sizes.index[sizes < MIN_PEOPLE]))}
+    )
 
 
 def weights(train: pd.DataFrame, target: str, protocol: Protocol) -> np.ndarray:
@@ -330,8 +418,8 @@ def split(
     people = messages.groupby(target)[role].nunique()
     if people.min() < protocol.folds:
         raise InputError(
-            f"Too few people to split: {target} {people.idxmin()!r} has {people.min()}, and each "
-            f"class needs {protocol.folds}. Add people, or merge classes."
+            f"Too few people to split: {target} {people.idxmin()!r} has {people.min()}, and two "
+            f"classes need {protocol.folds} each. Add people, or choose another target."
         )
     unit, names = _units(messages, role, protocol)
     position = shuffled_ranks(names, seed)
@@ -365,7 +453,7 @@ def _check_classes(labels: pd.Series, rows: np.ndarray, side: str, seed: int) ->
     if absent := set(labels.dropna().unique()) - set(labels.iloc[rows].unique()):
         raise InputError(
             f"Too few people to split: no {side} message has {labels.name} {min(absent)!r} "
-            f"with seed {seed}. Add people, or merge classes."
+            f"with seed {seed}. Add people, or try another seed."
         )
 
 

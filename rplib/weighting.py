@@ -21,7 +21,7 @@ def capped(cell: np.ndarray, person: pd.Series | None) -> np.ndarray:
     counts = messages.size().sort_values(ascending=False)
     ranked = counts.groupby(level=0)
     share = np.maximum(MOST, 2 / ranked.transform("size"))
-    # If the k busiest people were each cut to that share, the others would fill this much of a cell.
+    # If the k busiest people were each cut to that share, the others would have this much.
     room = 1 - share * (ranked.cumcount() + 1)
     limits = share * (ranked.transform("sum") - ranked.cumsum()) / room.where(room > 1e-9)
     limit = limits.groupby(level=0).min().fillna(np.inf).reindex(cell).to_numpy()
@@ -32,8 +32,8 @@ def capped(cell: np.ndarray, person: pd.Series | None) -> np.ndarray:
 def balanced(label: pd.Series, other: pd.Series | None, person: pd.Series | None) -> np.ndarray:
     """Give each class, and each cell within its class, the same total weight. The mean is 1.
 
-    If each message's ``person`` is given, people are :func:`capped`. A cell with too few of them, or
-    with the ``other`` party unknown, then keeps only the share of its class that it has.
+    If each message's ``person`` is given, people are :func:`capped`. A cell with too few of them,
+    or with the ``other`` party unknown, then keeps only the share of its class that it has.
     """
     kind = label.factorize()[0]
     side = np.full(len(kind), -1) if other is None else other.factorize()[0]

@@ -52,7 +52,7 @@ def kappa(first: pd.DataFrame, second: pd.DataFrame, on: str = "correctness") ->
         return {on: (np.trace(joint, axis1=-1, axis2=-2) - by_chance) / (1 - by_chance)}
 
     terms = indicators(codes[: len(first)] * size + codes[len(first) :], size**2)
-    return jackknife(first, terms, statistic)[on]
+    return jackknife(first, terms, statistic)[on].between(-1, 1)
 
 
 def in_common(first: pd.DataFrame, second: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:

@@ -30,9 +30,9 @@ class Comparison:
 def cells(predictions: pd.DataFrame, role: str | None) -> pd.DataFrame:
     """List the cells, with the weight that each has in balanced accuracy.
 
-    A cell is a class and a value of the other party's attribute. It gets no weight if it has too few
-    people, if the other party is unknown, or if no other class has a cell to compare it with. If
-    that leaves none, each class is pooled.
+    A cell is a class and a value of the other party's attribute. It gets no weight if it has too
+    few people, if the other party is unknown, or if no other class has a cell to compare it with.
+    If that leaves none, each class is pooled.
 
     Parameters
     ----------
@@ -57,7 +57,7 @@ def cells(predictions: pd.DataFrame, role: str | None) -> pd.DataFrame:
 
 
 def compare(rows: pd.DataFrame, role: str | None, controls: Sequence[str] = ()) -> Comparison:
-    """Hold fixed the ``controls``, and the other party's attribute or else the author's identity."""
+    """Hold fixed the ``controls``, and the other party's attribute or else the author."""
     cell, table = _cells(rows, role)
     weight = np.asarray(table["weight"] / table["messages"])[cell]
     if not table["pooled"].all():
@@ -87,7 +87,7 @@ def contrasts(rows: pd.DataFrame, role: str, truth: str, stratum: np.ndarray) ->
 
 
 def strata(rows: pd.DataFrame, columns: Sequence[str]) -> np.ndarray:
-    """Number the combinations of some columns' values."""
+    """Give a number to each combination of some columns' values."""
     if not columns:
         return np.zeros(len(rows), int)
     return rows.groupby(list(dict.fromkeys(columns)), dropna=False).ngroup().to_numpy()
@@ -114,7 +114,8 @@ def balanced_accuracy(
     if role in rows:
         influence /= 1 - leverage(rows[role], stratum, comparison.weight[counted])
     chance = 1 / predictions["label"].nunique()
-    return intervals.linear(rows, chance + (1 - chance) * share, (1 - chance) * influence)
+    value = chance + (1 - chance) * share
+    return intervals.linear(rows, value, (1 - chance) * influence).between(0, 1)
 
 
 def leverage(person: pd.Series, stratum: np.ndarray, weight: np.ndarray) -> np.ndarray:
@@ -145,7 +146,7 @@ def equally_many(rows: pd.DataFrame, role: str, stratum: np.ndarray) -> pd.DataF
 
 
 def agreement(rows: pd.DataFrame, comparison: Comparison) -> np.ndarray:
-    """Return each row's part in the covariance of answer with truth, and in the truth's variance."""
+    """Return each row's part in the covariance of answer and truth, and in the most possible."""
     stratum, weight = comparison.stratum, comparison.weight
     codes, names = pd.factorize(pd.concat([rows["label"], rows["predicted"]]))
     # Only the combinations of stratum and class that occur get a number.

@@ -20,6 +20,8 @@ from rplib.models.model import Task
 from rplib.runs import calibrating
 
 MOST_STRATA = 100
+#: A user's control stands beside a record's columns under this prefix, so that no names clash.
+PREFIX = "control "
 
 
 @dataclass(frozen=True)
@@ -78,7 +80,8 @@ def alone(rows: pd.DataFrame, role: str, controls: Sequence[str]) -> Estimate:
         answers[own] = head.predict(given[own])
     rows = rows.assign(**{"estimate" if numeric else "predicted": answers})
     # These are the authors at hand, and no sample of them. Nor can they be held fixed here.
-    return by_message(rows.drop(columns=set(controls) & {counterpart(role)}), role)
+    party = {name.removeprefix(PREFIX) for name in controls} & {counterpart(role)}
+    return by_message(rows.drop(columns=party), role)
 
 
 def by_stratum(rows: pd.DataFrame, role: str, controls: Sequence[str]) -> pd.DataFrame:
@@ -97,7 +100,9 @@ def by_stratum(rows: pd.DataFrame, role: str, controls: Sequence[str]) -> pd.Dat
             whole = "value" in rows or part["label"].nunique() == rows["label"].nunique()
             score = by_message(part.assign(_all=0), role, ["_all"]) if whole else Estimate()
             size = {"messages": len(part), "people": int(people[value])}
-            found.append({"control": name, "value": value} | size | score.as_dict())
+            found.append(
+                {"control": name.removeprefix(PREFIX), "value": value} | size | score.as_dict()
+            )
     return pd.DataFrame(
         found, columns=["control", "value", "messages", "people", *Estimate().as_dict()]
     )

@@ -1,48 +1,82 @@
 """Everything that ``rplib evaluate`` says about one record."""
 
+from dataclasses import asdict
 from typing import Any
 
 import pandas as pd
 
-from rplib.analysis.metrics import ABOUT_A_PERSON, METRICS, cells, metrics, regression
+from rplib.analysis import controls, numbers
+from rplib.analysis.intervals import Estimate
+from rplib.analysis.metrics import cells, metrics
 from rplib.analysis.scores import cell_role, of_people
-from rplib.corpora.table import role_of
+from rplib.analysis.verdict import Evidence, verdict
 from rplib.runs.records import Record
-from rplib.runs.spec import RunSpec
+
+_COUNTS = ("dropped_constant", "dropped_copies", "dropped_rare", "rare_people")
+#: Named estimates by message, and by person.
+_Tables = tuple[dict[str, Estimate], dict[str, Estimate]]
 
 
-def evaluation(record: Record) -> dict[str, Any]:
+def evidence(
+    record: Record, covariates: pd.DataFrame | None = None, attribute: str | None = None
+) -> Evidence:
+    """Set a record's predictions beside any ``covariates``, which are to be held fixed."""
+    rows, attribute = record.predictions(attribute=attribute), attribute or record.attributes[0]
+    given = pd.DataFrame() if covariates is None else covariates.add_prefix(controls.PREFIX)
+    rows = rows.join(given, on="message") if len(given.columns) else rows
+    return Evidence(record.spec, attribute, rows, record.manifest.get("checks", {}), list(given))
+
+
+def evaluation(record: Record, covariates: pd.DataFrame | None = None) -> dict[str, Any]:
     """Score a record. Of several attributes the first is on top, and all in ``attributes``."""
-    found = {name: _of_attribute(record, name) for name in record.attributes}
-    about = {"spec": record.spec.as_dict(), **record.manifest.get("checks", {})}
+    found = {name: summary(evidence(record, covariates, name)) for name in record.attributes}
+    counts = dict.fromkeys(_COUNTS, 0) | record.manifest.get("checks", {})
     several = {"attributes": found} if len(found) > 1 else {}
-    return about | found[record.attributes[0]] | several
+    return found[record.attributes[0]] | {"spec": record.spec.as_dict()} | counts | several
 
 
-def _of_attribute(record: Record, attribute: str) -> dict[str, Any]:
-    predictions, role = record.predictions(attribute=attribute), role_of(attribute)
-    size = {"test_messages": len(predictions), "test_people": int(predictions[role].nunique())}
-    if "value" in predictions:
-        return size | _of_number(predictions, role)
-    return size | _of_classes(predictions, record.spec)
+def summary(run: Evidence) -> dict[str, Any]:
+    """Return the verdict on one attribute, and all its scores."""
+    rows, role = run.rows, run.role
+    by_message, by_person = estimates(run)
+    found: dict[str, Any] = asdict(verdict(run))
+    found |= {"test_messages": len(rows), "test_people": int(rows[role].nunique())}
+    found |= {} if "value" in rows else {"chance": run.chance}
+    found |= {name: each.as_dict() for name, each in by_message.items()}
+    found["by_person"] = {name: each.as_dict() for name, each in by_person.items()}
+    found["controls"] = [name.removeprefix(controls.PREFIX) for name in run.controls]
+    found["strata"] = controls.by_stratum(rows, role, run.controls).to_dict("records")
+    if "label" in rows:
+        table = cells(rows, cell_role(run.spec))
+        unused = table[(table["weight"] == 0) | (table["pooled"] & table["other"].notna())]
+        found["cells_left_out"] = unused.drop(columns="weight").fillna("unknown").to_dict("records")
+    return found
 
 
-def _of_number(predictions: pd.DataFrame, role: str) -> dict[str, Any]:
-    how = dict.fromkeys(predictions.filter(["value", *ABOUT_A_PERSON]), "first")
-    people = predictions.groupby(role).agg(how | {"estimate": "mean"}).reset_index()
-    by_message = {name: each.as_dict() for name, each in regression(predictions).items()}
-    by_person = {name: each.as_dict() for name, each in regression(people).items()}
-    return by_message | {"by_person": by_person}
+def estimates(run: Evidence) -> _Tables:
+    """Return every score by message, and by person."""
+    numeric = "value" in run.rows
+    by_message, by_person = _of_number(run) if numeric else _of_classes(run)
+    main = "partial_correlation" if numeric else "balanced_accuracy"
+    added = {main: run.scores} if run.controls or (numeric and run.held) else {}
+    if run.controls:
+        added["without_controls"] = run.plain
+    if run.within_topics:
+        added["within_topics"] = run.within_topics
+    by_message |= {name: each.by_message for name, each in added.items()}
+    by_person |= {name: each.by_person for name, each in added.items()}
+    if run.controls:
+        by_message["controls_alone"] = controls.alone(run.rows, run.role, run.controls)
+    return by_message, by_person
 
 
-def _of_classes(predictions: pd.DataFrame, spec: RunSpec) -> dict[str, Any]:
-    by_message, by_person = metrics(predictions, cell_role(spec)), of_people(predictions, spec)
-    table = cells(predictions, cell_role(spec))
-    left_out = table[(table["weight"] == 0) | (table["pooled"] & table["other"].notna())]
-    return {
-        "chance": 1 / predictions["label"].nunique(),
-        **{name: by_message[name].as_share() for name in METRICS},
-        "pooled_balanced_accuracy": by_message["recall"].as_share(),
-        "by_person": {name: by_person[name].as_share() for name in METRICS},
-        "cells_left_out": left_out.drop(columns="weight").fillna("unknown").to_dict("records"),
-    }
+def _of_number(run: Evidence) -> _Tables:
+    people = numbers.people(run.rows, run.role)
+    return numbers.regression(run.rows, cell_role(run.spec)), numbers.regression(people)
+
+
+def _of_classes(run: Evidence) -> _Tables:
+    tables = metrics(run.rows, cell_role(run.spec)), of_people(run.rows, run.spec)
+    for table in tables:
+        table["pooled_balanced_accuracy"] = table["recall"]
+    return tables

@@ -22,7 +22,8 @@ def clustered_slope(
 ) -> dict[str, float]:
     """Regress ``y`` on ``x``, and test the slope with errors clustered on the rows' units."""
     keys = [list(rows.filter(["population", name])) for name in cluster_columns(rows)]
-    clusters = np.column_stack([rows.groupby(key, sort=False).ngroup() for key in keys])
+    numbered = (rows.groupby(key, sort=False).ngroup() for key in keys)
+    clusters = np.column_stack([each for each in numbered if each.any()] or [np.arange(len(y))])
     design = np.column_stack([np.ones(len(y)), x])
     fit = WLS(np.asarray(y, dtype=float), design, weights).fit(
         cov_type="cluster", cov_kwds={"groups": clusters.squeeze()}, use_t=True

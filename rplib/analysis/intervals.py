@@ -22,6 +22,9 @@ from rplib.errors import InputError
 Statistic = Callable[[np.ndarray], dict[str, np.ndarray]]
 
 
+_ANY = (-np.inf, np.inf)
+
+
 def _nothing() -> pd.Series:
     return pd.Series(index=pd.Index([], dtype="uint64"), dtype=float)
 
@@ -45,6 +48,7 @@ class Estimate:
     units: pd.Series = field(default_factory=_nothing)
     pairs: pd.Series = field(default_factory=_nothing)
     tables: frozenset[str] = frozenset()  # the populations of users' tables that it rests on
+    bounds: tuple[float, float] = _ANY  # the values that it can have, which no interval passes
 
     @staticmethod
     def combine(terms: Iterable[tuple[float, "Estimate"]]) -> "Estimate":
@@ -58,7 +62,9 @@ class Estimate:
         units = pd.concat([weight * each.units for weight, each in terms])
         pairs = pd.concat([weight * each.pairs for weight, each in terms])
         tables = frozenset().union(*(each.tables for _, each in terms))
-        return Estimate(value, units.groupby(level=0).sum(), pairs.groupby(level=0).sum(), tables)
+        low, high = np.sum([np.sort(np.multiply(w, e.bounds)) for w, e in terms if w], axis=0)
+        units, pairs = (each.groupby(level=0).sum() for each in (units, pairs))
+        return Estimate(value, units, pairs, tables, (low, high))
 
     @staticmethod
     def mean(estimates: Iterable["Estimate"]) -> "Estimate":
@@ -78,11 +84,16 @@ class Estimate:
     def __truediv__(self, other: "Estimate") -> "Estimate":
         ratio = self.value / other.value
         linear = Estimate.combine([(1 / other.value, self), (-ratio / other.value, other)])
-        return linear.shifted(ratio)
+        return replace(linear, value=ratio, bounds=_ANY)
 
     def shifted(self, by: float) -> "Estimate":
         """Add a constant."""
-        return replace(self, value=self.value + by)
+        low, high = self.bounds
+        return replace(self, value=self.value + by, bounds=(low + by, high + by))
+
+    def between(self, low: float, high: float) -> "Estimate":
+        """State the values that it can have."""
+        return replace(self, bounds=(low, high))
 
     @property
     def standard_error(self) -> float:
@@ -105,14 +116,13 @@ class Estimate:
             t = np.abs(self.value - null) / np.float64(self.standard_error)
         return float(2 * special.stdtr(self.degrees_of_freedom, -t))
 
-    def as_share(self) -> dict[str, float]:
-        """Return :meth:`as_dict` for a quantity that lies between 0 and 1."""
-        return self.as_dict(within=(0, 1))
-
-    def as_dict(self, within: tuple[float, float] = (-np.inf, np.inf)) -> dict[str, float]:
+    def as_dict(self) -> dict[str, float]:
         """Return the ``estimate``, and the ``low`` and ``high`` ends of its 95% interval."""
         half = float(special.stdtrit(self.degrees_of_freedom, 0.975)) * self.standard_error
-        values = np.clip([self.value, self.value - half, self.value + half], *within).tolist()
+        if half < 1e-9 and self.bounds == (0, 1) and not 1e-9 < self.value < 1 - 1e-9:
+            # Answers that are all right do not vary, and are no certainty. This is Clopper's limit.
+            half = 1 - 0.025 ** (1 / len(self.units))
+        values = np.clip([self.value, self.value - half, self.value + half], *self.bounds).tolist()
         return dict(zip(("estimate", "low", "high"), values, strict=True))
 
 
@@ -180,10 +190,13 @@ def jackknife(
 def mean(
     rows: pd.DataFrame, values: ArrayLike, weights: ArrayLike = 1.0, thresholded: bool = True
 ) -> Estimate:
-    """Estimate a weighted mean over rows."""
+    """Estimate a weighted mean over rows. That of true and false values is a share."""
+    bounds = (0.0, 1.0) if np.asarray(values).dtype == bool else _ANY
     weights = np.broadcast_to(np.asarray(weights, float), len(rows))
     terms = sparse.csr_array(np.column_stack([weights * np.asarray(values, float), weights]))
-    return jackknife(rows, terms, lambda s: {"": s[..., 0] / s[..., 1]}, thresholded)[""]
+    return jackknife(rows, terms, lambda s: {"": s[..., 0] / s[..., 1]}, thresholded)[""].between(
+        *bounds
+    )
 
 
 def linear(

@@ -50,7 +50,8 @@ def metrics(predictions: pd.DataFrame, role: str | None = None) -> dict[str, Est
     weight = capped(predictions["label"].factorize()[0], predictions.get(role))
     found = intervals.jackknife(predictions, *_confusion(predictions, weight))
     balanced = balanced_accuracy(predictions, role) if role else found["recall"]
-    return {"balanced_accuracy": balanced, **found, **_auc(predictions, weight)}
+    found = {"balanced_accuracy": balanced, **found, **_auc(predictions, weight)}
+    return {name: each.between(0, 1) for name, each in found.items()}
 
 
 def bootstrap(

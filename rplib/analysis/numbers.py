@@ -33,7 +33,9 @@ def regression(predictions: pd.DataFrame, role: str | None = None) -> dict[str, 
         }
 
     weighted = sparse.csr_array(weight[:, None] * terms)
-    return intervals.jackknife(predictions, weighted, statistic, thresholded=False)
+    found = intervals.jackknife(predictions, weighted, statistic, thresholded=False)
+    errors = {name: each.between(0, np.inf) for name, each in found.items()}
+    return errors | {"correlation": found["correlation"].between(-1, 1)}
 
 
 def people(predictions: pd.DataFrame, role: str) -> pd.DataFrame:
@@ -43,7 +45,7 @@ def people(predictions: pd.DataFrame, role: str) -> pd.DataFrame:
 
 
 def held(rows: pd.DataFrame, role: str) -> str | None:
-    """Say what can be held fixed of the other party: its ``attribute``, its ``identity``, or None."""
+    """Say what can be held fixed of the other party: ``attribute``, ``identity`` or None."""
     if "other_value" in rows:
         known = rows.dropna(subset="other_value")
         if known.loc[known["value"] != known["other_value"], role].nunique() >= 2 * MIN_PEOPLE:
@@ -85,4 +87,4 @@ def partial_correlation(
     influence = (
         weight * (x * y - r * (x**2 + y**2) / 2) / (1 - leverage(rows[role], stratum, weight))
     )
-    return intervals.linear(rows, r, influence, thresholded=False)
+    return intervals.linear(rows, r, influence, thresholded=False).between(-1, 1)

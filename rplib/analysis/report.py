@@ -1,134 +1,184 @@
 """The tables of a report on any corpus. None holds a message, an id or a value of few people's."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from itertools import combinations
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from rplib.analysis import intervals, metrics, scores
+from rplib import models
+from rplib.analysis import controls, intervals, metrics
 from rplib.analysis.agreement import in_common, kappa
+from rplib.analysis.controls import Scores
+from rplib.analysis.evaluation import estimates, evidence
 from rplib.analysis.gaps import holm
 from rplib.analysis.intervals import Estimate
-from rplib.corpora.table import role_of
-from rplib.runs.records import Record
+from rplib.analysis.verdict import Evidence, verdict
 from rplib.runs.results import Results
 from rplib.runs.statistics import card
-from rplib.runs.words import telling_words
+from rplib.runs.words import telling
 
-_BASELINES = ("chance", "other-party")
 _COUNTS = {
     "dropped_empty": "Rows dropped for having no text",
     "dropped_unlabelled": "Messages dropped for an unknown attribute or person",
-    "duplicates": "Test messages whose text is also in training",
-    "long_duplicates": "Of those, 50 characters or longer",
+    "dropped_constant": "Set aside: they would profile a party to most of the messages",
+    "dropped_copies": "Set aside: copies or near copies of another person's",
+    "dropped_rare": "Set aside: their class has fewer than five people",
+    "duplicates": "Scored, though training has the same stock phrase",
 }
+_MOST_CELLS = 50
 
 
 @dataclass(frozen=True)
 class Report:
-    """The runs of :func:`rplib.studies.report.runs` on one corpus."""
+    """A ``verdict`` on a ``target``, its ``reasons``, and the ``tables`` behind them by name."""
 
-    results: Results
+    target: str
+    verdict: str
+    reasons: list[str]
+    numeric: bool
+    chance: float
+    tables: dict[str, pd.DataFrame]
 
-    @property
-    def target(self) -> str:
-        """The attribute that was predicted."""
-        return self.results.specs[0].target
 
-    @property
-    def runs(self) -> Results:
-        """The models under the strict protocol."""
-        return self.results.where(kind="predictions", protocol="strict")
+def report(results: Results, covariates: pd.DataFrame | None = None) -> Report:
+    """Report on some :func:`rplib.studies.report.runs`, with any ``covariates`` held fixed."""
+    records = results.where(kind="predictions").records
+    main, *rest = (evidence(record, covariates) for record in records)
+    strict = [run for run in rest if run.spec.protocol == "strict"]
+    [twin] = [run for run in strict if run.spec.model == main.spec.model]
+    others = [run for run in strict if run is not twin]
+    readers = [run for run in others if models.look_up(run.spec.model).reads_text]
+    numeric = "value" in main.rows
+    tables = {
+        "people": _people(main),
+        "held_fixed": _held_fixed(main, twin),
+        "strata": controls.by_stratum(main.rows, main.role, main.controls).dropna(
+            subset="estimate"
+        ),
+        "card": card(results.where(kind="statistics").records[0].table),
+        "checks": pd.DataFrame(
+            {"check": _COUNTS.values(), "count": [main.checks.get(n, 0) for n in _COUNTS]}
+        ),
+        "shortcuts": _shortcuts(main, rest),
+        "models": _rows(
+            "model",
+            {
+                run.spec.model: run.scores
+                for run in [main, *others]
+                if not numeric or run in (main, *readers)
+            },
+        ),
+        "words": _words(results.where(kind="words").records[0].table),
+    }
+    if not numeric:
+        tables |= {
+            "cells": _cells(main),
+            "gaps": _gaps(main),
+            "agreement": _agreement([main, *readers]),
+        }
+    found = asdict(verdict(main, *readers))
+    tables = {name: table for name, table in tables.items() if len(table)}
+    return Report(main.attribute, **found, numeric=numeric, chance=main.chance, tables=tables)
 
-    @property
-    def readers(self) -> list[Record]:
-        """The records of the models that read the text."""
-        return [record for record in self.runs.records if record.spec.model not in _BASELINES]
 
-    @property
-    def chance(self) -> float:
-        """The balanced accuracy of a guess."""
-        return 1 / self.readers[0].predictions()["label"].nunique()
+def _people(run: Evidence) -> pd.DataFrame:
+    """Return what an eavesdropper achieves, who need hold nothing fixed."""
+    by_person = estimates(run)[1]
+    names = (
+        ["correlation", "rmse", "rmse_of_mean"]
+        if "value" in run.rows
+        else ["pooled_balanced_accuracy", "auc"]
+    )
+    return pd.DataFrame({"metric": name} | by_person[name].as_dict() for name in names)
 
-    def card(self) -> pd.DataFrame:
-        """Count the messages, and the people with each value of each attribute."""
-        return card(self.results.where(kind="statistics").records[0].table)
 
-    def checks(self) -> pd.DataFrame:
-        """Count the rows that were dropped, and the duplicates across the split."""
-        counted = next(r.manifest["checks"] for r in self.readers if "checks" in r.manifest)
-        return pd.DataFrame(
-            [(title, float(counted[name])) for name, title in _COUNTS.items()],
-            columns=["check", "count"],
-        )
+def _rows(heading: str, scores: dict[str, Scores]) -> pd.DataFrame:
+    return pd.DataFrame(
+        {heading: name, "unit": unit} | each.as_dict()
+        for name, both in scores.items()
+        for unit, each in (("By person", both.by_person), ("By message", both.by_message))
+        if np.isfinite(each.value)
+    )
 
-    def shortcuts(self) -> pd.DataFrame:
-        """Return what two careless evaluations would add to a score."""
-        honest, careless = (
-            self.results.where(model="tfidf", protocol=p) for p in ("strict", "strict-message")
-        )
-        found = {"Splitting by message": scores.difference(careless, honest)}
-        for record in self.results.where(model="other-party").records:
-            pooled = scores.message_metrics(record)["recall"]
-            found["Knowing only the other party's attribute"] = pooled.shifted(-self.chance)
-        return pd.DataFrame({"shortcut": name} | each.as_dict() for name, each in found.items())
 
-    def scores(self) -> pd.DataFrame:
-        """Return each model's balanced accuracy by message and by person."""
-        by_message = scores.scores(self.runs, by=["model"]).assign(unit="By message")
-        by_person = scores.scores(self.runs, by=["model"], people=True).assign(unit="By person")
-        both = pd.concat([by_message, by_person])[["model", "unit", *Estimate().as_dict()]]
-        return scores.in_order(both).assign(corpus="")
-
-    def tests(self) -> pd.DataFrame:
-        """Test whether each model that reads the text beats chance, correcting for their number."""
-        found = {r.spec.model: scores.message_metrics(r)["balanced_accuracy"] for r in self.readers}
-        rows = [{"model": n, **e.as_dict(), "p": e.p_value(self.chance)} for n, e in found.items()]
-        table = holm(pd.DataFrame(rows))
-        return table.assign(leaks=(table["p_holm"] < 0.05) & (table["estimate"] > self.chance))
-
-    def cells(self) -> pd.DataFrame:
-        """Return tf-idf's accuracy in each cell that counts towards balanced accuracy."""
-        rows, role = self._first(), role_of(self.target)
-        table = metrics.cells(rows, role).query("weight > 0 and not pooled")
-        counted = zip(table["label"], table["other"], strict=True)
-        found = [_accuracy(rows[(rows["label"] == a) & (rows["other"] == b)]) for a, b in counted]
-        table = table[["label", "other", "people", "messages"]].reset_index(drop=True)
-        return table.join(pd.DataFrame([each.as_share() for each in found]))
-
-    def gaps(self) -> pd.DataFrame:
-        """Return how much more often tf-idf recognises each class than it does the others."""
-        rows = self._first()
-        rows = rows.assign(weight=metrics.message_weights(rows, role_of(self.target)))
-        recalls = {name: _accuracy(part, part["weight"]) for name, part in rows.groupby("label")}
-        found = []
-        for name, recall in recalls.items():
-            gap = recall - Estimate.mean(each for other, each in recalls.items() if other != name)
-            found.append(
-                {"class": name, "recall": recall.value, **gap.as_dict(), "p": gap.p_value()}
+def _held_fixed(main: Evidence, twin: Evidence) -> pd.DataFrame:
+    """Return the scores of the whole text and the masked, and under each control."""
+    whole, masked = (twin, main) if main.spec.mask else (main, twin)
+    hidden = "Identifiers" if masked.spec.mask == "identifiers" else "Listed words"
+    found = {"Whole text": whole.plain, f"{hidden} masked": masked.plain}
+    prefix = "Masked, within" if main.spec.mask else "Within"
+    if main.within_topics and not main.controls:
+        found[f"{prefix} topics"] = main.within_topics
+    if main.controls:
+        found[f"{prefix} the controls"] = main.scores
+        if main.within_topics and f"{controls.PREFIX}topic" not in main.controls:
+            found[f"{prefix} topics and controls"] = main.within_topics
+    for name, columns in ("Topic", main.rows.filter(["topic"])), ("Controls", main.controls):
+        if columns := list(columns):
+            found[f"{name} alone, no text"] = Scores(
+                controls.alone(main.rows, main.role, columns), Estimate()
             )
-        # With two classes, the two gaps are one test.
-        tests = found[:1] if len(found) == 2 else found
-        return holm(pd.DataFrame(tests)).drop(columns="p")
-
-    def agreement(self) -> pd.DataFrame:
-        """Return kappa on the predictions of each pair of models, over the messages both scored."""
-        found = []
-        for first, second in combinations(self.readers, 2):
-            a, b = in_common(first.predictions(), second.predictions())
-            pair = {"model": first.spec.model, "other_model": second.spec.model}
-            found.append(pair | kappa(a, b, "predictions").as_dict())
-        return pd.DataFrame(found)
-
-    def words(self) -> pd.DataFrame:
-        """List the most telling words of each class."""
-        return telling_words(self.results.where(kind="words").records[0].table)
-
-    def _first(self) -> pd.DataFrame:
-        return self.results.where(model="tfidf", protocol="strict").records[0].predictions()
+    return _rows("reading", found)
 
 
-def _accuracy(rows: pd.DataFrame, weights: Any = 1.0) -> Estimate:
-    return intervals.mean(rows, np.asarray(rows["label"] == rows["predicted"]), weights)
+def _shortcuts(main: Evidence, rest: list[Evidence]) -> pd.DataFrame:
+    """Return what two careless evaluations would add to a score."""
+    found = {}
+    for run in rest:
+        if run.spec.protocol == "strict-message":
+            careless = controls.by_message(run.rows, run.role)
+            found["Splitting by message"] = careless - main.plain.by_message
+        if run.spec.model == "other-party":
+            found["Knowing only the other party's attribute"] = run.pooled.shifted(-run.chance)
+    return pd.DataFrame(
+        {"shortcut": n} | e.as_dict() for n, e in found.items() if np.isfinite(e.value)
+    )
+
+
+def _words(table: pd.DataFrame) -> pd.DataFrame:
+    return telling(table)[["label", "word", "share", "rest", "estimate", "low", "high"]]
+
+
+def _cells(run: Evidence) -> pd.DataFrame:
+    """Return the accuracy in the largest cells that count towards balanced accuracy."""
+    rows = _weighted(run)
+    table = metrics.cells(rows, run.role).query("weight > 0 and not pooled")
+    table = table.nlargest(_MOST_CELLS, "messages").sort_index().reset_index(drop=True)
+    counted = zip(table["label"], table["other"], strict=True)
+    found = [_accuracy(rows[(rows["label"] == a) & (rows["other"] == b)]) for a, b in counted]
+    return table[["label", "other", "people", "messages"]].join(
+        pd.DataFrame([e.as_dict() for e in found])
+    )
+
+
+def _gaps(run: Evidence) -> pd.DataFrame:
+    """Return how much more often each class is recognised than the others."""
+    recalls = {
+        name: _accuracy(part) for name, part in _weighted(run).query("weight > 0").groupby("label")
+    }
+    mean, classes, found = Estimate.mean(recalls.values()), len(recalls), []
+    for name, recall in recalls.items():
+        share = classes / (classes - 1)
+        gap = Estimate.combine([(share, recall), (-share, mean)]).between(-1, 1)
+        found.append({"class": name, "recall": recall.value, **gap.as_dict(), "p": gap.p_value()})
+    # With two classes, the two gaps are one test.
+    return holm(pd.DataFrame(found[:1] if classes == 2 else found)).drop(columns="p")
+
+
+def _agreement(runs: list[Evidence]) -> pd.DataFrame:
+    """Return kappa on the predictions of each pair of models, over the messages both scored."""
+    found: list[dict[str, Any]] = []
+    for first, second in combinations(runs, 2):
+        pair = {"model": first.spec.model, "other_model": second.spec.model}
+        found.append(pair | kappa(*in_common(first.rows, second.rows), "predictions").as_dict())
+    return pd.DataFrame(found)
+
+
+def _weighted(run: Evidence) -> pd.DataFrame:
+    return run.rows.assign(weight=metrics.message_weights(run.rows, run.role))
+
+
+def _accuracy(rows: pd.DataFrame) -> Estimate:
+    return intervals.mean(rows, np.asarray(rows["label"] == rows["predicted"]), rows["weight"])

@@ -7,11 +7,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from rplib.analysis import controls
+from rplib.analysis.comparisons import balanced_accuracy
 from rplib.analysis.intervals import Estimate
-from rplib.analysis.metrics import METRICS, by_person, metrics
+from rplib.analysis.metrics import METRICS, averaged, metrics
 from rplib.corpora.table import role_of
 from rplib.errors import InputError, check_name
+from rplib.models import look_up
 from rplib.protocols import PROTOCOLS
+from rplib.runs.calibrating import calibrated, pooled
 from rplib.runs.records import Record
 from rplib.runs.results import Results, rank
 from rplib.runs.spec import RunSpec
@@ -38,11 +42,14 @@ def person_metrics(record: Record) -> dict[str, Estimate]:
 def of_people(predictions: pd.DataFrame, spec: RunSpec) -> dict[str, Estimate]:
     """Score the people in a spec's predictions. Balanced accuracy pools them within each cell."""
     role = role_of(spec.target)
-    scored = metrics(by_person(predictions, role))
-    if cell_role(spec):
-        by_cell = metrics(by_person(predictions, role, by_cell=True), role)
-        scored["balanced_accuracy"] = by_cell["balanced_accuracy"]
-    return scored
+    if not PROTOCOLS[spec.protocol].guarded or not look_up(spec.model).reads_text:
+        scored = metrics(averaged(predictions, [role, "label"]))
+        if cell_role(spec):
+            pools = averaged(predictions, list(predictions.filter([role, "label", "other"])))
+            scored["balanced_accuracy"] = balanced_accuracy(pools, role)
+        return scored
+    scored = metrics(calibrated(pooled(predictions, role, []), role))
+    return scored | {"balanced_accuracy": controls.by_person(predictions, role)}
 
 
 def _classified(record: Record) -> pd.DataFrame:

@@ -146,10 +146,10 @@ def _judged(run: Evidence, level: float) -> tuple[str, list[str]]:
 
     small = _is_small(run, run.scores.by_message, SMALL_BY_MESSAGE)
     small &= _is_small(run, run.scores.by_person, SMALL_BY_PERSON)
-    if run.held and run.beats_chance(run.pooled, level=level / 2):
-        if not small or run.pooled.value > _largest_small(run, SMALL_BY_MESSAGE):
-            pooled = f"With nothing held fixed, one message scores {_shown(run, run.pooled)}."
-            return "confounded", [predictable, pooled, found]
+    matters = not small or run.pooled.value > _largest_small(run, SMALL_BY_MESSAGE)
+    if run.held and matters and run.beats_chance(run.pooled, level=level / 2):
+        pooled = f"With nothing held fixed, one message scores {_shown(run, run.pooled)}."
+        return "confounded", [predictable, pooled, found]
     if small:
         limit = "That rules out all but a small signal for this model. A better one may find more."
         return "not found", [f"The model found no sign of the {what}.", found, limit]
@@ -172,22 +172,24 @@ def _doubts(run: Evidence, level: float) -> Iterator[str]:
         yield "The same people are in training and in the test, so the model may recognise them."
     if not protocol.guarded and run.checks.get("long_duplicates", 0) > _MANY_COPIES * len(run.rows):
         yield "Many test messages are copies of training ones. The strict protocol sets them aside."
-    if not run.held and other in run.controls:
-        pass
-    elif not run.held and {"other", "other_value"} & set(run.rows):
+    held = run.held or other in _names(run.controls)
+    if not held and any(
+        run.rows[n].notna().any() for n in run.rows.filter(["other", "other_value"])
+    ):
         yield (
             f"Too few messages pass between people who differ, so the model may be reading the "
             f"{theirs}."
         )
-    elif not run.held and run.role == "recipient":
+    elif not held and run.role == "recipient":
         lack = "Too few authors wrote to recipients who differ"
+        wanted = ("" if other in run.rows else "author or ") + counterpart(run.attribute)
         yield (
             f"{lack if other in run.rows else 'The table does not say who wrote the messages'}, so "
             "the model may be reading the author. People tend to write to others like themselves. "
-            f"Add the column {counterpart(run.attribute)}{'' if other in run.rows else ' or author'}."
+            f"Add the column {wanted}."
         )
     for name in ("topic", other):
-        settled = name in run.controls or (name == other and run.held == "identity")
+        settled = name in _names(run.controls) or (name == other and run.held == "identity")
         if name not in run.rows or settled:
             continue
         within = run.within_topics if name == "topic" else None
@@ -211,6 +213,11 @@ def _remarks(run: Evidence) -> Iterator[str]:
             f"Whoever is a party to most of the messages cannot be held out, so the {constant:,} "
             f"with such a person as their {run.role} were set aside."
         )
+    if rare := run.checks.get("dropped_rare"):
+        yield (
+            f"{run.checks['rare_people']:,} of the {run.role}s and their {rare:,} messages were "
+            f"left out, as their class has under {MIN_PEOPLE} people. Nothing here is about them."
+        )
     for label, people in run.rows.groupby(run.rows.get("label", np.zeros(len(run.rows))))[run.role]:
         shares = people.value_counts(normalize=True)
         if shares.head(2).sum() > max(0.25, 6 / len(shares)):
@@ -227,20 +234,26 @@ def _largest_small(run: Evidence, share: float) -> float:
 
 def _is_small(run: Evidence, score: Estimate, share: float) -> bool:
     enough = run.rows[run.role].nunique() >= 4 * MIN_PEOPLE
-    return enough and score.as_dict()["high"] < _largest_small(run, share)
+    # A score below a guess is bad luck, and makes the ceiling no lower.
+    ceiling = score.as_dict()["high"] + max(run.chance - score.value, 0)
+    return enough and ceiling < _largest_small(run, share)
 
 
 def _named(attribute: str) -> str:
     return attribute.replace("_", "'s ", 1).replace("_", " ").replace("+", " and ")
 
 
+def _names(controls: Sequence[str]) -> list[str]:
+    return [name.removeprefix(controlled.PREFIX).replace("_", " ") for name in controls]
+
+
 def _fixed(run: Evidence, controls: Sequence[str]) -> list[str]:
     party = {"attribute": [_named(counterpart(run.attribute))], "identity": ["author"], None: []}
-    return list(dict.fromkeys([*party[run.held], *controls]))
+    return list(dict.fromkeys([*party[run.held], *_names(controls)]))
 
 
 def _shown(run: Evidence, score: Estimate) -> str:
-    value, low, high = score.as_dict(within=(-1 if "value" in run.rows else 0, 1)).values()
+    value, low, high = score.as_dict().values()
     return f"{value:z.2f}" + ("" if np.isnan(low) else f" ({low:z.2f} to {high:z.2f})")
 
 

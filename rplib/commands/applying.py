@@ -2,20 +2,19 @@
 
 from __future__ import annotations
 
+import logging
 import shutil
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from rplib.commands.marked import Explanation, Protection
-from rplib.commands.results import Predictions
-from rplib.commands.studying import prepare
+from rplib.commands.results import LEFT_OUT, Predictions
 from rplib.defaults import SIMILARITY
 from rplib.errors import InputError, check_name
 
 if TYPE_CHECKING:
-    import pandas as pd
-
-    from rplib.corpora.user import Columns, Source
+    from rplib.corpora.user import Columns, File, Source
     from rplib.models.profiler import Profiler
 
 MAX_EXPLAINED = 10_000
@@ -28,11 +27,15 @@ def train(
     model: str = "tfidf",
     seed: int = 0,
     columns: Columns = None,
+    *,
+    people: File | None = None,
+    encoding: str | None = None,
+    mask: str | Path | Iterable[str] | None = None,
     **hyperparameters: Any,
 ) -> Profiler:
     """Train a model on a whole corpus, and save it.
 
-    Classes and cells are weighted alike. Nobody is held out, so use ``evaluate`` for a score.
+    It is calibrated on people whom a first training did not meet. For a score, use ``evaluate``.
 
     Parameters
     ----------
@@ -49,6 +52,12 @@ def train(
         Of every random choice.
     columns
         The names that your table has for ours, as in ``{"text": "body"}``.
+    people
+        A second table of yours, with a row for each person: an ``id``, then attributes.
+    encoding
+        That of your text files, such as ``cp1252``, if they are not Unicode.
+    mask
+        What to hide from the model: ``identifiers``, or a file with a word or phrase on each line.
     **hyperparameters
         Changes to the model's recipe, such as ``epochs=2``.
 
@@ -62,17 +71,24 @@ def train(
     >>> list(train("planted").profile(["yes sir"]))
     ['recipient_gender']
     """
-    from rplib.files import cache
+    from rplib import corpora, protocols
+    from rplib.commands import options
+    from rplib.corpora.sheets import column_name
+    from rplib.files import cache, destination
     from rplib.models import saving
     from rplib.runs.records import record_name
     from rplib.runs.run import Run
     from rplib.runs.spec import RunSpec
 
-    if out:
-        saving.check_writable(Path(out))
-    name, table, target = prepare(corpus, columns, target)
-    spec = RunSpec(name, target, "everyone", model, seed, None, tuple(hyperparameters.items()))
+    if out is not None:
+        saving.check_writable(destination(out))
+    name, table = corpora.name_of(corpus), corpora.load(corpus, columns, people, encoding)
+    target = column_name(target) if target else protocols.default_target(table)
+    changes, hidden = tuple(hyperparameters.items()), options.hidden(mask, encoding)
+    spec = RunSpec(name, target, "everyone", model, seed, None, changes, mask=hidden)
     run = Run(spec, table)
+    for left in run.rare_classes():
+        logging.getLogger("rplib").warning(LEFT_OUT.format_map(left))
     checkpoints = cache("checkpoints") / record_name(spec, {name: table.attrs["digest"]})
     profiler = run.for_use(checkpoints)
     if out:
@@ -83,9 +99,12 @@ def train(
 
 def predict(
     model: str | Path | Profiler,
-    file: Source,
+    file: File,
     out: str | Path | None = None,
     columns: Columns = None,
+    *,
+    people: File | None = None,
+    encoding: str | None = None,
 ) -> Predictions:
     """Profile each message of a table, and each person that it names.
 
@@ -99,6 +118,10 @@ def predict(
         The file for the answers. Those by person go beside it, in a name with ``-by-person``.
     columns
         The names that your table has for ours, as in ``{"text": "body"}``.
+    people
+        A second table of yours, with a row for each person: an ``id``, then attributes.
+    encoding
+        That of your text files, such as ``cp1252``, if they are not Unicode.
 
     Returns
     -------
@@ -112,30 +135,38 @@ def predict(
     >>> answers.by_message["predicted_recipient_gender"].tolist()
     ['male']
     """
-    from rplib.corpora import sheets, user
+    from rplib.commands import answers
+    from rplib.corpora import writing
     from rplib.corpora.table import role_of
+    from rplib.corpora.user import UserTable
+    from rplib.files import destination
     from rplib.models import saving
 
-    paths = [Path(out), Path(out).with_stem(f"{Path(out).stem}-by-person")] if out else []
-    for path in paths:
-        _check_output(path, model, file)
-    profiler, cells = saving.load(model), user.read_cells(file, columns)
-    role = role_of(next(iter(profiler.heads_)))
-    named = user.renamed(cells, columns)
-    table = user.read_table(named.loc[:, named.columns.isin(["text", role])]).dropna(subset="text")
-    if table.empty:
+    if out is not None:
+        writing.check_writable(destination(out), model, file, people)
+    profiler, source = saving.load(model), UserTable(file, columns, people, encoding)
+    role, texts = role_of(next(iter(profiler.heads_))), source.text[source.text != ""]
+    if texts.empty:
         raise InputError("The table has no messages: its 'text' column is empty.")
-    answers = {n: a.set_axis(table.index) for n, a in profiler.profile(table["text"]).items()}
-    found = _columns(answers)
-    frames = [cells.drop(columns=list(found), errors="ignore").assign(**found)]
-    if role in table:
-        means = {name: answer.groupby(table[role]).mean() for name, answer in answers.items()}
-        sizes = table.groupby(role).size().to_frame("messages")
-        frames.append(sizes.assign(**_columns(means)).reset_index())
-    for frame, path in zip(frames, paths, strict=False):
-        sheets.write(frame, path)
-    by_person = frames[1] if role in table else None
-    return Predictions(by_message=frames[0], by_person=by_person, files=paths[: len(frames)])
+    ids = source.parties[role][texts.index].replace("", None) if role in source.named else None
+    has_people = ids is not None and bool(ids.notna().any())
+    beside = answers.by_person_file(Path(out), has_people, model, file, people) if out else None
+
+    found = {name: each.set_axis(texts.index) for name, each in profiler.profile(texts).items()}
+    result = Predictions(by_message=answers.beside(source.cells, found), by_person=None, files=[])
+    if ids is not None and has_people:
+        sizes = ids.groupby(ids).size().to_frame("messages")
+        sizes = sizes.join(source.attributes_by_person.add_prefix(f"{role}_"))
+        result["by_person"] = answers.beside(sizes, profiler.pool(found, ids)).reset_index()
+    if out:
+        writing.write(result.by_message, Path(out))
+        result.files.append(Path(out))
+    if beside and result.by_person is not None:
+        writing.write(result.by_person, beside)
+        result.files.append(beside)
+    elif beside:
+        beside.unlink()  # it is of an earlier table, and would pass for this one's
+    return result
 
 
 def explain(model: str | Path | Profiler, text: str, target: str | None = None) -> Explanation:
@@ -171,6 +202,7 @@ def explain(model: str | Path | Profiler, text: str, target: str | None = None) 
     target = target or next(iter(profiler.heads_))
     check_name("target", target, profiler.heads_)
     tuned = look_up(profiler.model).family == "fine-tuned"
+    tuned = tuned and not profiler.hidden_  # gradients would read the words that it hides
     weights = (evidence.by_gradients if tuned else evidence.by_deletion)(profiler, text, target)
     answer: Any = profiler.profile([text])[target].iloc[0]
     numeric = target in profiler.numeric_
@@ -189,13 +221,16 @@ def explain(model: str | Path | Profiler, text: str, target: str | None = None) 
 
 def protect(
     model: str | Path | Profiler,
-    file: Source,
+    file: File,
     out: str | Path | None = None,
     method: str = "ours",
     similarity: float = SIMILARITY,
     using: str | None = None,
     seed: int = 0,
     columns: Columns = None,
+    *,
+    people: File | None = None,
+    encoding: str | None = None,
 ) -> Protection:
     """Rewrite a table's English messages against a model, and measure what risk is left.
 
@@ -217,6 +252,10 @@ def protect(
         Of every random choice.
     columns
         The names that your table has for ours, as in ``{"text": "body"}``.
+    people
+        A second table of yours, with a row for each person: an ``id``, then attributes.
+    encoding
+        That of your text files, such as ``cp1252``, if they are not Unicode.
 
     Returns
     -------
@@ -234,16 +273,18 @@ def protect(
     import pandas as pd
 
     from rplib import rewriting
-    from rplib.corpora import sheets, user
-    from rplib.files import cache
+    from rplib.corpora import writing
+    from rplib.corpora.user import UserTable
+    from rplib.files import cache, destination
     from rplib.models import saving
     from rplib.rewriting.risk import remaining_risk
 
-    if out:
-        _check_output(Path(out), model, file)
-    cells = user.read_cells(file, columns)
-    named = user.renamed(cells, columns)
-    rows = user.read_table(named[["text"]]).index
+    if out is not None:
+        writing.check_writable(destination(out), model, file, people)
+    source = UserTable(file, columns, people, encoding)
+    cells, named, rows = source.cells, source.named, source.text.index[source.text != ""]
+    if people is not None:
+        source.table  # noqa: B018 (a mistake in that file is to be named before the work)
     before = pd.Series(
         {n: t for n, t in named["text"][rows].items() if isinstance(t, str)}, dtype=object
     )
@@ -260,34 +301,14 @@ def protect(
     if out:
         # What a CSV already held is passed on as it was. Only the messages are ours to vouch for.
         theirs = table.columns.delete(place) if "separator" in cells.attrs else []
-        sheets.write(table, Path(out), verbatim=theirs)
+        writing.write(table, Path(out), verbatim=theirs)
     shutil.rmtree(progress, ignore_errors=True)
     result = Protection(
         method=method,
         messages=len(before),
         changed=len(changed),
         changes=[{"row": int(n) + 1, "before": before[n], "after": after[n]} for n in changed],
-        risk=remaining_risk(profiler, named, before, after),
+        risk=remaining_risk(profiler, source, before, after),
     )
     result.table = table
     return result
-
-
-def _check_output(out: Path, *inputs: object) -> None:
-    from rplib.corpora import sheets
-
-    for source in (Path(each) for each in inputs if isinstance(each, str | Path)):
-        same = out.exists() and source.exists() and out.samefile(source)
-        if same or out.resolve().is_relative_to(source.resolve()):
-            raise InputError(f"Writing {out} would overwrite the input. Choose another name.")
-    sheets.check_writable(out)
-
-
-def _columns(answers: dict[str, Any]) -> dict[str, pd.Series]:
-    found = {}
-    for name, answer in answers.items():
-        found[f"predicted_{name}"] = answer.round(4) if answer.ndim == 1 else answer.idxmax(axis=1)
-        for label, probability in answer.items() if answer.ndim == 2 else ():
-            prefix = f"p_{name}_" if len(answers) > 1 else "p_"
-            found[f"{prefix}{label}"] = probability.astype(float).round(4)
-    return found

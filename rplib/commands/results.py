@@ -6,6 +6,7 @@ Printing one gives what the command line shows.
 from __future__ import annotations
 
 import math
+import textwrap
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -33,7 +34,9 @@ class Interval(Result):
 
     def __str__(self) -> str:
         bounds = f"{self.low:.3f} to {self.high:.3f}".replace("nan to nan", "no interval")
-        return f"{self.estimate:.3f} ({bounds})"
+        return (
+            "too few to compare" if math.isnan(self.estimate) else f"{self.estimate:.3f} ({bounds})"
+        )
 
 
 class Description(Result):
@@ -72,25 +75,37 @@ class Scores(Result):
     rmse: Interval
     rmse_of_mean: Interval
     correlation: Interval
+    pooled_balanced_accuracy: Interval
+    partial_correlation: Interval
+    within_topics: Interval
+    without_controls: Interval
 
 
 class Evaluation(Scores):
-    """A model's scores by message, the same ``by_person``, and what was left out.
+    """A ``verdict``, a model's scores by message, the same ``by_person``, and what was left out.
 
     Of several attributes the first is at the top, and all are under ``attributes``.
     """
 
+    verdict: str
+    reasons: list[str]
     spec: dict[str, Any]
     test_messages: int
     test_people: int
     chance: float
-    pooled_balanced_accuracy: Interval
-    partial_correlation: Interval
     by_person: Scores
+    controls: list[str]
+    controls_alone: Interval
+    strata: list[dict[str, Any]]
+    classes_left_out: list[dict[str, Any]]
     cells_left_out: list[dict[str, Any]]
     attributes: dict[str, Evaluation]
     dropped_empty: int
     dropped_unlabelled: int
+    dropped_constant: int
+    dropped_copies: int
+    dropped_rare: int
+    rare_people: int
     duplicates: int
     long_duplicates: int
 
@@ -111,11 +126,18 @@ class Evaluation(Scores):
         parts = self.get("attributes", {"": self}).items()
         tables = "\n\n".join(f"{name}\n{each._table()}".strip() for name, each in parts)
         remarks = [text.format_map(self) for name, text in _REMARKS.items() if self.get(name)]
-        return "\n".join([tables, *remarks])
+        left_out = map(LEFT_OUT.format_map, self.get("classes_left_out", []))
+        return "\n".join([tables, *left_out, *remarks])
 
     def _table(self) -> str:
         size = f"{self.test_messages:,} test messages, {self.test_people:,} people."
         lines = [
+            f"Verdict: {self.verdict}",
+            *(
+                textwrap.fill(each, 90, initial_indent="- ", subsequent_indent="  ")
+                for each in self.reasons
+            ),
+            "",
             f"{size} Chance is {self.chance:.3f}." if "chance" in self else size,
             f"{'95% intervals':<26}{'by message':<28}by person",
         ]
@@ -123,17 +145,79 @@ class Evaluation(Scores):
             if isinstance(value, Interval):
                 by_person = self.by_person.get(name, "")
                 lines.append(f"{name.replace('_', ' '):<26}{value!s:<28}{by_person}".strip())
-        for cell in self.get("cells_left_out", []):
+        for each in self.strata:
+            size = "{people:,} people, {messages:,} messages".format_map(each)
+            lines.append(f"  {each['control']} {each['value']!r}: {Interval(each)}, {size}")
+        cells = self.get("cells_left_out", [])
+        for cell in cells[:_MOST_CELLS]:
             fate = "Pooled within its class" if cell["pooled"] else "Left out of balanced accuracy"
             facts = "{label!r} with other party {other!r} ({people} people, {messages:,} messages)"
             lines.append(f"{fate}: {facts.format_map(cell)}")
+        if len(cells) > _MOST_CELLS:
+            lines.append(f"And {len(cells) - _MOST_CELLS:,} more such cells, which --json lists.")
         return "\n".join(lines)
 
 
+class Difference(Result):
+    """The ``first`` model's score, the ``second``'s, their paired ``difference``, and its ``p``."""
+
+    first: Interval
+    second: Interval
+    difference: Interval
+    p: float
+
+
+class Comparison(Difference):
+    """Two models on one ``measure``, by message, and the same ``by_person`` and for ``auc``.
+
+    For a number there is ``rmse`` in place of that. Rows that only one table has are ``unpaired``.
+    """
+
+    target: str
+    measure: str
+    messages: int
+    people: int
+    unpaired: int
+    by_person: Difference
+    auc: Difference
+    rmse: Difference
+
+    @classmethod
+    def of(cls, plain: dict[str, Any]) -> Comparison:
+        """Give a plain dictionary, and those inside it, their types."""
+
+        def typed(value: Any) -> Any:
+            if not isinstance(value, dict):
+                return value
+            return (Interval if "estimate" in value else Difference)(
+                {n: typed(v) for n, v in value.items()}
+            )
+
+        return cls(typed(plain))
+
+    def __str__(self) -> str:
+        tests = {self.measure: self} | {n: v for n, v in self.items() if isinstance(v, Difference)}
+        lines = [
+            f"{self.target}: {self.messages:,} paired messages, {self.people:,} people.",
+            f"{'':<19}{'first':<8}{'second':<8}{'first less second, 95%':<28}p",
+        ]
+        for name, test in tests.items():
+            scores = (
+                f"{test.first.estimate:<8.3f}{test.second.estimate:<8.3f}{test.difference!s:<28}"
+            )
+            p = "< 0.001" if test.p < 0.001 else f"{test.p:.3f}"
+            lines.append(f"{name.replace('_', ' '):<19}{scores}{p}")
+        return "\n".join(
+            lines + [f"Rows that only one table has: {self.unpaired:,}"] * bool(self.unpaired)
+        )
+
+
+LEFT_OUT = "Left out for having too few people: {label!r} ({people} of them, {messages:,} messages)"
+_MOST_CELLS = 12
 _REMARKS = {
     "dropped_empty": "Rows dropped for having no text: {dropped_empty:,}",
     "dropped_unlabelled": "Dropped for an unknown attribute or person: {dropped_unlabelled:,}",
-    "duplicates": "Test messages whose text is also in training: {duplicates:,}, "
+    "duplicates": "Scored, though training has the same text: {duplicates:,}, "
     "of which {long_duplicates:,} have 50 characters or more",
 }
 

@@ -2,19 +2,24 @@
 
 from __future__ import annotations
 
+import logging
 from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from rplib.commands.results import Description, Evaluation, Progress
+from rplib.commands.results import LEFT_OUT, Comparison, Description, Evaluation, Progress
+from rplib.errors import InputError
 
 if TYPE_CHECKING:
-    import pandas as pd
-
-    from rplib.corpora.user import Columns, Source
+    from rplib.corpora.user import Columns, File, Source
 
 
-def describe(corpus: Source, columns: Columns = None) -> Description:
+def describe(
+    corpus: Source,
+    columns: Columns = None,
+    people: File | None = None,
+    encoding: str | None = None,
+) -> Description:
     """Count a corpus's messages, people and attribute values.
 
     Parameters
@@ -24,6 +29,10 @@ def describe(corpus: Source, columns: Columns = None) -> Description:
         ConvoKit folder or, in Python, a data frame.
     columns
         The names that your table has for ours, as in ``{"text": "body"}``.
+    people
+        A second table of yours, with a row for each person: an ``id``, then attributes.
+    encoding
+        That of your text files, such as ``cp1252``, if they are not Unicode.
 
     Returns
     -------
@@ -37,19 +46,25 @@ def describe(corpus: Source, columns: Columns = None) -> Description:
     from rplib import corpora
     from rplib.corpora.summary import summarise
 
-    return Description(summarise(corpora.load(corpus, columns)))
+    return Description(summarise(corpora.load(corpus, columns, people, encoding)))
 
 
 def evaluate(
     corpus: Source,
-    target: str = "recipient_gender",
+    target: str | None = None,
     model: str = "tfidf",
     protocol: str = "strict",
     seed: int = 0,
     columns: Columns = None,
+    *,
+    people: File | None = None,
+    encoding: str | None = None,
+    control: str | Iterable[str] = (),
+    mask: str | Path | Iterable[str] | None = None,
+    predictions: str | Path | None = None,
     **hyperparameters: Any,
 ) -> Evaluation:
-    """Train a model, and score it on held-out people.
+    """Train a model, score it on held-out people, and say what that shows.
 
     A run that has a record is not repeated.
 
@@ -59,7 +74,8 @@ def evaluate(
         A built-in name such as ``simulated`` or ``mdc``, or your own message table: a file, a
         ConvoKit folder or, in Python, a data frame.
     target
-        The attribute, such as ``author_age``, or several with commas between them.
+        The attribute, such as ``author_age``, or several with commas between them. By default a
+        recipient's before an author's, and gender before the rest.
     model
         Such as ``tfidf``, ``minilm``, ``bert:probe``, or a name on the Hugging Face Hub.
     protocol
@@ -68,29 +84,102 @@ def evaluate(
         Of every random choice.
     columns
         The names that your table has for ours, as in ``{"text": "body"}``.
+    people
+        A second table of yours, with a row for each person: an ``id``, then attributes.
+    encoding
+        That of your text files, such as ``cp1252``, if they are not Unicode.
+    control
+        Columns to hold fixed, such as ``topic`` or ``author``, with commas between them.
+    mask
+        What to hide from the model: ``identifiers``, or a file with a word or phrase on each line.
+    predictions
+        A file for your rows, each with the answer that it got while its person was held out.
     **hyperparameters
         Changes to the model's recipe, such as ``epochs=2``.
 
     Returns
     -------
     Evaluation
-        Each metric has an ``estimate``, and the ``low`` and ``high`` ends of its 95% interval.
+        The ``verdict`` with its ``reasons``, and the scores. Each has an ``estimate``, and the
+        ``low`` and ``high`` ends of its 95% interval.
 
     Examples
     --------
     >>> result = evaluate("simulated", target="author_gender")
-    >>> round(result.balanced_accuracy.estimate, 1), result["test_people"] > 200
-    (0.8, True)
+    >>> result.verdict, round(result.balanced_accuracy.estimate, 1)
+    ('revealed', 0.8)
     """
+    from rplib import corpora
     from rplib.analysis.evaluation import evaluation
+    from rplib.commands import answers, options
+    from rplib.corpora import writing
+    from rplib.files import destination
     from rplib.models import recipe
     from rplib.runs.experiment import Experiment
 
     recipe(model, hyperparameters)  # refuses the names that an experiment would take as its own
-    experiment = Experiment(
-        corpus, target, model, protocol, seed, columns=columns, **hyperparameters
+    if predictions is not None:
+        writing.check_writable(destination(predictions), corpus, people, mask)
+    source, hidden = (
+        corpora.located(corpus, columns, people, encoding),
+        options.hidden(mask, encoding),
     )
-    return Evaluation.of(evaluation(experiment.record()))
+    experiment = Experiment(source, target, model, protocol, seed, mask=hidden, **hyperparameters)
+    covariates = experiment.covariates(options.names(control))
+    if predictions is not None:
+        experiment.rows  # noqa: B018 (a record must be of the copy whose rows are written)
+    result = evaluation(record := experiment.record(), covariates)
+    result["classes_left_out"] = experiment.run.rare_classes() if result["dropped_rare"] else []
+    if predictions is not None:
+        writing.write(answers.held_out(experiment, record), Path(predictions))
+    return Evaluation.of(result)
+
+
+def compare(
+    first: File,
+    second: File,
+    target: str | None = None,
+    columns: Columns = None,
+    *,
+    people: File | None = None,
+    encoding: str | None = None,
+) -> Comparison:
+    """Test whether one model does better than another, on the same people.
+
+    Rows are paired by their ids, in any order. To bring your own model, put its held-out answers in
+    a copy of a file that ``evaluate`` wrote.
+
+    Parameters
+    ----------
+    first
+        A table of held-out answers, as ``evaluate`` writes for its option ``predictions``.
+    second
+        Another. Differences are the first's score less the second's.
+    target
+        The attribute, if the tables have answers for several. By default the first.
+    columns
+        The names that your table has for ours, as in ``{"text": "body"}``.
+    people
+        A second table of yours, with a row for each person: an ``id``, then attributes.
+    encoding
+        That of your text files, such as ``cp1252``, if they are not Unicode.
+
+    Returns
+    -------
+    Comparison
+
+    Examples
+    --------
+    >>> compare("tfidf.csv", "mine.csv").difference.low  # doctest: +SKIP
+    0.012
+    """
+    from rplib.analysis import paired
+    from rplib.corpora.user import UserTable
+
+    tables = (
+        UserTable(n, columns, people, encoding, header=paired.HEADER) for n in (first, second)
+    )
+    return Comparison.of(paired.comparison(next(tables), next(tables), target))
 
 
 def study(
@@ -99,10 +188,16 @@ def study(
     target: str | None = None,
     models: Iterable[str] = (),
     columns: Columns = None,
+    *,
+    people: File | None = None,
+    encoding: str | None = None,
+    control: str | Iterable[str] = (),
+    mask: str | Path | Iterable[str] | None = None,
 ) -> Path:
     """Build a report on one attribute of a corpus.
 
-    The report is a small book, which quotes no message and no id.
+    The report is a small book, which quotes no message and no id. Its tables are saved beside it as
+    CSV and LaTeX, and its figures as SVG and PDF.
 
     Parameters
     ----------
@@ -117,6 +212,14 @@ def study(
         Models to train besides the usual ones, such as ``minilm:probe``.
     columns
         The names that your table has for ours, as in ``{"text": "body"}``.
+    people
+        A second table of yours, with a row for each person: an ``id``, then attributes.
+    encoding
+        That of your text files, such as ``cp1252``, if they are not Unicode.
+    control
+        Columns to hold fixed, such as ``topic`` or ``author``, with commas between them.
+    mask
+        What to hide from the model: ``identifiers``, or a file with a word or phrase on each line.
 
     Returns
     -------
@@ -128,33 +231,29 @@ def study(
     >>> study("planted", "report").name  # doctest: +SKIP
     'index.html'
     """
-    from rplib import protocols
-    from rplib.corpora.table import counterpart
+    from rplib import corpora
+    from rplib.analysis.report import report
+    from rplib.commands import options
+    from rplib.files import destination
     from rplib.publishing import builder
     from rplib.runs.execute import execute
+    from rplib.runs.experiment import Experiment
     from rplib.runs.records import Store
-    from rplib.studies import report
+    from rplib.runs.results import Results
+    from rplib.studies.report import runs
 
-    builder.check_writable(Path(out))
-    name, table, target = prepare(corpus, columns, target)
-    ready, targets = protocols.targets(table, target)
-    protocols.classes(ready, targets)
-    extra = [models] if isinstance(models, str) else models
-    specs = report.runs(name, targets[0], extra, counterpart(targets[0]) in ready)
-    found, _ = execute(specs, Store.open(), {name: table})
-    return builder.build_report([record.folder for record in found.values()], Path(out))
-
-
-def prepare(corpus: Source, columns: Columns, target: str | None) -> tuple[str, pd.DataFrame, str]:
-    """Return a corpus's name in records, its table, and the target that was given or is implied."""
-    from rplib import corpora
-    from rplib.corpora.sheets import column_name
-    from rplib.corpora.table import attributes
-
-    table = corpora.load(corpus, columns)
-    likeliest = sorted(attributes(table), key=lambda n: (n[0] != "r", not n.endswith("_gender")))
-    target = column_name(target) if target else next(iter(likeliest), "recipient_gender")
-    return corpora.name_of(corpus), table, target
+    builder.check_writable(destination(out))
+    source = corpora.located(corpus, columns, people, encoding)
+    experiment = Experiment(source, target, mask=options.hidden(mask, encoding))
+    covariates, ready = experiment.covariates(options.names(control)), experiment.run
+    if len(ready.targets) > 1:
+        raise InputError("A report is on one attribute. Choose one, or use `rplib evaluate`.")
+    for left in ready.rare_classes():
+        logging.getLogger("rplib").warning(LEFT_OUT.format_map(left))
+    specs = runs(ready.spec, [models] if isinstance(models, str) else models, ready.has_other_class)
+    found, _ = execute(specs, Store.open(), {ready.spec.corpus: ready.table})
+    named = options.anonymous(covariates, ready.chunks)
+    return builder.build_report(report(Results(tuple(specs), found), named), Path(out))
 
 
 def run(profile: str = "default", dry_run: bool = False, keep_weights: bool = True) -> Progress:
@@ -227,7 +326,8 @@ def book(profile: str = "default", out: str | Path = "_build/html") -> Path:
     >>> book("smoke", out="_build/smoke").name  # doctest: +SKIP
     'index.html'
     """
+    from rplib.files import destination
     from rplib.publishing import builder
 
     run(profile, dry_run=profile != "smoke")
-    return builder.build(profile, Path(out))
+    return builder.build(profile, destination(out))

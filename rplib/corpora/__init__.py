@@ -3,6 +3,7 @@
 import hashlib
 import inspect
 import zlib
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from zipfile import BadZipFile
@@ -13,12 +14,14 @@ from rplib.corpora.archives import Archive
 from rplib.corpora.catalogue import CORPORA, USER_TABLE, card
 from rplib.corpora.simulated import Simulation
 from rplib.corpora.table import digest
-from rplib.corpora.user import Columns, Source, read_table
+from rplib.corpora.user import Columns, File, Source, UserTable
 from rplib.errors import InputError, unknown
-from rplib.files import atomic, cache
+from rplib.files import DAMAGED, atomic, cache
 
 
-def load(corpus: Source, columns: Columns = None) -> pd.DataFrame:
+def load(
+    corpus: Source, columns: Columns = None, people: File | None = None, encoding: str | None = None
+) -> pd.DataFrame:
     """Return a corpus's message table: :func:`read` it, and :func:`clean` it.
 
     Parameters
@@ -27,23 +30,42 @@ def load(corpus: Source, columns: Columns = None) -> pd.DataFrame:
         A built-in name, a file, a ConvoKit folder or a data frame.
     columns
         The names that your own table has for the message table's, as in ``{"text": "body"}``.
+    people
+        A second table of yours, with a row for each person: an ``id``, then attributes.
+    encoding
+        That of your text files, such as ``cp1252``, if they are not Unicode.
 
     Returns
     -------
     pandas.DataFrame
-        A row for each message. Its ``attrs`` hold its ``digest``, and the number of rows
-        ``dropped`` for lack of text.
+        A row for each message. Those of your own table keep their row numbers as the index. Its
+        ``attrs`` hold its ``digest``, and the number of rows ``dropped`` for lack of text.
 
     Examples
     --------
     >>> load(pd.DataFrame({"body": ["Hello", ""]}), {"text": "body"})["text"].tolist()
     ['Hello']
     """
-    name = name_of(corpus)
+    corpus, name = located(corpus, columns, people, encoding), name_of(corpus)
     source = card(name).source
-    if is_built_in(corpus) and isinstance(source, Archive) and not columns:
-        return pd.read_parquet(_parsed(name, source))
-    return clean(read(corpus, columns), name)
+    if is_built_in(corpus) and isinstance(source, Archive):
+        return _parsed(name, source)
+    return clean(read(corpus), name)
+
+
+def located(
+    corpus: Source, columns: Columns = None, people: File | None = None, encoding: str | None = None
+) -> str | UserTable:
+    """Return a built-in corpus's name, or else a user's table with the options for reading it."""
+    if is_built_in(corpus):
+        if columns or people is not None or encoding:
+            raise InputError(
+                f"{corpus} is built in. --column, --people and --encoding are for your own table."
+            )
+        return str(corpus)
+    if isinstance(corpus, str) and not (Path(corpus).suffix or Path(corpus).exists()):
+        raise unknown("corpus", corpus, [*CORPORA, "or the path of a message table"])
+    return corpus if isinstance(corpus, UserTable) else UserTable(corpus, columns, people, encoding)
 
 
 def read(corpus: Source, columns: Columns = None) -> pd.DataFrame:
@@ -64,16 +86,12 @@ def read(corpus: Source, columns: Columns = None) -> pd.DataFrame:
     >>> int(read("simulated-transcripts")["text"].str.contains("<Laughter>").sum())
     485
     """
-    if not is_built_in(corpus):
-        if not isinstance(corpus, pd.DataFrame | Path) and not _could_be_a_path(str(corpus)):
-            raise unknown("corpus", corpus, [*CORPORA, "or the path of a message table"])
-        table = read_table(corpus, columns)
-        if table["text"].isna().all():
+    corpus = located(corpus, columns)
+    if isinstance(corpus, UserTable):
+        if corpus.table["text"].isna().all():
             raise InputError("The table has no messages: its 'text' column is empty.")
-        return table
-    if columns:
-        raise InputError(f"The columns of {corpus} are fixed. Only your own table can be mapped.")
-    source, reader = CORPORA[str(corpus)].source, CORPORA[str(corpus)].reader
+        return corpus.table
+    source, reader = CORPORA[corpus].source, CORPORA[corpus].reader
     if isinstance(source, Simulation):
         return source.table()
     assert reader is not None
@@ -133,11 +151,7 @@ def needs_download(corpus: Source) -> bool:
     return is_built_in(corpus) and isinstance(source, Archive) and not source.find()
 
 
-def _could_be_a_path(name: str) -> bool:
-    return bool(Path(name).suffix) or Path(name).exists()
-
-
-def _parsed(corpus: str, source: Archive) -> Path:
+def _parsed(corpus: str, source: Archive) -> pd.DataFrame:
     """Parse an archive once for each version of the file and of the readers."""
     version = hashlib.sha256(source.fetch().read_bytes())
     reader = CORPORA[corpus].reader
@@ -147,8 +161,8 @@ def _parsed(corpus: str, source: Archive) -> Path:
     for module in sorted(file for folder in folders for file in folder.glob("*.py")):
         version.update(module.read_bytes())
     parsed = cache("tables") / f"{corpus}-{version.hexdigest()[:16]}.parquet"
-    if not parsed.exists():
-        table = clean(read(corpus), corpus)
-        with atomic(parsed) as draft:
-            table.to_parquet(draft)
-    return parsed
+    with suppress(*DAMAGED):
+        return pd.read_parquet(parsed)
+    with atomic(parsed) as draft:
+        clean(read(corpus), corpus).to_parquet(draft)
+    return pd.read_parquet(parsed)

@@ -1,26 +1,36 @@
-"""Read and write a user's table, cell for cell, in the formats that people save."""
+"""Read a user's table, cell for cell, from the formats that people save."""
 
-import io
+import bz2
+import gzip
 import json
+import logging
+import lzma
 import re
-from collections.abc import Iterable
-from contextlib import suppress
+import zlib
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
-from zipfile import BadZipFile
+from typing import IO, Any
+from zipfile import BadZipFile, ZipFile
 
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
 
+from rplib.corpora import delimited
 from rplib.corpora.table import decode
+from rplib.corpora.values import INVISIBLE, whole_characters
 from rplib.errors import InputError
-from rplib.files import atomic
 
-MAX_BYTES = 2 * 1024**3
-_TYPED = {".parquet": "Parquet", ".jsonl": "JSON Lines, one object a line", ".xlsx": "Excel"}
-_PLAIN = (".csv", ".tsv", ".txt")
-_SIGN = r"[=+\-@]"
-# What a spreadsheet would evaluate. A number, a lone sign and a bare @handle are harmless.
-_FORMULA = re.compile(rf"^(?=\s*{_SIGN})(?!(?:[+-][\d .,]*(?:[eE][+-]?\d+)?|@\w+)\Z)")
-_EXCEL_CHARACTERS = 32_767
+MAX_BYTES, MAX_CELLS = 2 * 1024**3, 100_000_000
+_PACKED: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+_JSON = (".json", ".jsonl", ".ndjson")
+_OTHER_FORMATS = """.xls .xlsb .ods .numbers .doc .docx .pdf .rtf .html .xml .db .sqlite .pkl
+.pickle .rds .rdata .sav .dta .feather .arrow .zst .7z .rar .tar .tgz .mbox .eml .pst""".split()
+_DAMAGE = (ValueError, TypeError, LookupError, EOFError, SyntaxError, RecursionError)
+_DAMAGE_IN_PACKING = (BadZipFile, gzip.BadGzipFile, lzma.LZMAError, zlib.error, pa.ArrowException)
 
 
 def column_name(header: object) -> str:
@@ -29,120 +39,166 @@ def column_name(header: object) -> str:
     >>> column_name(" Recipient Gender ")
     'recipient_gender'
     """
-    return re.sub(r"[\s_-]+", "_", str(header).strip().lower())
+    return re.sub(r"[\s_-]+", "_", re.sub(INVISIBLE, "", str(header)).strip().lower())
 
 
-def read(path: Path, text: str = "text") -> pd.DataFrame:
-    """Return every row below the header, which is the first row with a cell named as ``text``."""
+@dataclass(frozen=True)
+class Header:
+    """A ``pattern`` for one of the header row's names, and what to say if it is ``absent``."""
+
+    pattern: str
+    absent: str
+
+    @classmethod
+    def naming(cls, text: str) -> "Header":
+        """Look for the column of messages."""
+        remedy = "Rename the messages' column, or name it with --column text=NAME."
+        return cls(
+            re.escape(column_name(text)), f"no header row has a column named {text!r}. {remedy}"
+        )
+
+    def __call__(self, cells: Sequence[object]) -> bool:
+        """Say whether a row is the header."""
+        return any(re.fullmatch(self.pattern, column_name(cell)) for cell in cells)
+
+
+def read(path: Path, header: Header | None = None, encoding: str | None = None) -> pd.DataFrame:
+    """Return every row below the header, numbered from 0. A blank line is no row."""
+    header, suffix = header or Header.naming("text"), path.suffix.lower()
     if not path.is_file():
-        raise InputError(f"{path} is not a file. Give a built-in corpus or a message table.")
-    if path.stat().st_size > MAX_BYTES:
-        raise InputError(f"{path} is over the limit of {MAX_BYTES >> 30} GiB. Take a sample of it.")
+        raise InputError(f"{path} is not a file. Check its name and its folder.")
     try:
-        match path.suffix.lower():
-            case ".parquet":
-                return pd.read_parquet(path, dtype_backend="pyarrow")
-            case ".jsonl":
-                lines = enumerate(decode(path.read_bytes(), "it").split("\n"), 1)
-                return pd.DataFrame([_object(*n) for n in lines if n[1].strip()], dtype=object)
-            case ".xlsx":
-                cells = pd.read_excel(path, header=None, dtype=object, keep_default_na=False)
-                named = (cells.head(100).map(column_name) == column_name(text)).any(axis="columns")
-                if not named.any():
-                    raise _no_header(text)
-                return _under_header(cells.iloc[named.argmax() :])
-        return _parse(decode(path.read_bytes(), "it"), text)
-    except (ValueError, TypeError, BadZipFile) as error:
-        form = _TYPED.get(path.suffix.lower(), "CSV")
-        raise InputError(f"Cannot read {path} as {form}: {str(error).strip()}") from error
+        _check_size(path.stat().st_size)
+        if suffix == ".parquet":
+            return _parquet(path)
+        if suffix in (".xlsx", ".xlsm"):
+            return _workbook(path, header)
+        with _unpacked(path) as (file, suffix):
+            if suffix in (*_OTHER_FORMATS, ".xlsx", ".parquet"):
+                raise InputError(f"it holds a {suffix} file. Save the table as CSV or .xlsx.")
+            _check_size(file.seek(MAX_BYTES + 1) if path.suffix.lower() != suffix else 0)
+            file.seek(0)
+            content = decode(file.read(), "it", encoding)
+        if not content.strip():
+            raise InputError("it is empty.")
+        if suffix in _JSON:
+            return _json(content)
+        return delimited.parse(content, header, header.absent, "," if suffix == ".csv" else "\t")
+    except InputError as error:
+        raise InputError(f"Cannot read {path}: {error}") from error
+    except (*_DAMAGE, *_DAMAGE_IN_PACKING) as error:
+        cause = str(error).strip().partition("\n")[0]
+        raise InputError(f"{path} is damaged, or is not what its ending says: {cause}") from error
 
 
-def check_writable(path: Path) -> None:
-    """Refuse a name whose format cannot be written, before any work is done."""
-    if path.suffix.lower() not in (*_PLAIN, *_TYPED) or path.is_dir():
-        raise InputError(f"Name a file that ends in {', '.join([*_PLAIN, *_TYPED])}, not {path}.")
+def _check_size(size: float, cells: int = 0) -> None:
+    if size > MAX_BYTES or cells > MAX_CELLS:
+        limit = f"{MAX_BYTES >> 30} GiB" if size > MAX_BYTES else f"{MAX_CELLS:,} cells"
+        remedy = (
+            "Take a sample of it" if size > MAX_BYTES else "Clear any stray cell, or take a sample"
+        )
+        raise InputError(f"unpacked, it is over the limit of {limit}. {remedy}.")
 
 
-def write(table: pd.DataFrame, path: Path, verbatim: Iterable[object] = ()) -> None:
-    """Save a table, whole or not at all, so that a spreadsheet takes none of it for a formula.
-
-    Excel has a type for text. CSV has not, so there such a cell gains an apostrophe, unless its
-    column is one of ``verbatim``.
-    """
-    with atomic(path) as draft:
-        match path.suffix.lower():
-            case ".parquet":
-                mixed = [n for n in table if "mixed" in pd.api.types.infer_dtype(table[n])]
-                table.astype(dict.fromkeys(mixed, "string")).to_parquet(draft)
-            case ".jsonl":
-                with draft.open("w", encoding="utf-8") as file:
-                    for row in table.to_dict("records"):
-                        # A key that a line lacked was read as NaN, which is not equal to itself.
-                        known = {name: value for name, value in row.items() if value == value}
-                        print(json.dumps(known, ensure_ascii=False, default=str), file=file)
-            case ".xlsx":
-                _write_excel(table, draft)
-            case suffix:
-                safe, verbatim = table.rename(columns=_inert), list(verbatim)
-                for place, (name, cells) in enumerate(table.items()):
-                    if name not in verbatim and _may_hold_formulas(cells):
-                        safe.isetitem(place, cells.astype(object).map(_inert).to_numpy(object))
-                theirs = table.attrs.get("separator", ",").replace("\t", ",")
-                safe.to_csv(draft, sep="\t" if suffix == ".tsv" else theirs, index=False)
+@contextmanager
+def _unpacked(path: Path) -> Iterator[tuple[IO[bytes], str]]:
+    """Yield a file's contents, and the ending that they would have in a file of their own."""
+    suffix = path.suffix.lower()
+    if suffix == ".zip":
+        with ZipFile(path) as archive:
+            members = [
+                n for n in archive.infolist() if not n.is_dir() and "__MACOSX" not in n.filename
+            ]
+            if len(members) != 1 or members[0].flag_bits & 1:
+                raise InputError("it needs a password, or holds other than one file. Unpack it.")
+            _check_size(members[0].file_size)
+            with archive.open(members[0]) as file:
+                yield file, Path(members[0].filename).suffix.lower()
+    else:
+        with _PACKED.get(suffix, open)(path, "rb") as file:
+            yield file, Path(path.stem).suffix.lower() if suffix in _PACKED else suffix
 
 
-def _object(number: int, line: str) -> dict[str, object]:
-    with suppress(ValueError):
-        if isinstance(found := json.loads(line), dict):
-            return found
-    raise InputError(f"line {number} is not a JSON object.")
+def _json(content: str) -> pd.DataFrame:
+    """Read an array of objects, or one object a line. Whole numbers keep every digit."""
+    is_array, rows = content.lstrip().startswith("["), []
+    for number, line in enumerate([content] if is_array else content.split("\n")):
+        try:
+            rows += json.loads(line if is_array else f"[{line}]")
+        except json.JSONDecodeError as error:
+            where = f"line {number + error.lineno} is not valid JSON ({error.msg})"
+            raise InputError(f"{where}. Give an array of objects, or one object a line.") from error
+    if not all(isinstance(row, dict) for row in rows):
+        raise InputError("each message must be a JSON object, with a key for each column.")
+    _check_size(0, len(rows) * len({name for row in rows for name in row}))
+    if re.search(r"\\u[dD][89a-fA-F]", content):  # JSON alone can spell half an emoji
+        rows = json.loads(whole_characters(json.dumps(rows, ensure_ascii=False)))
+    return pd.DataFrame(rows, dtype=object)
 
 
-def _may_hold_formulas(cells: pd.Series) -> bool:
-    if isinstance(cells.dtype, pd.StringDtype):
-        return bool(cells.str.contains(_SIGN).any())
-    return cells.dtype.kind in "OU"
+def _parquet(path: Path) -> pd.DataFrame:
+    facts = pq.read_metadata(path)
+    groups = map(facts.row_group, range(facts.num_row_groups))
+    chunks = [group.column(n) for group in groups for n in range(facts.num_columns)]
+    _check_size(sum(c.total_uncompressed_size for c in chunks), sum(c.num_values for c in chunks))
+    # A value that a dictionary holds once can be repeated in any number of rows.
+    repeated = [c.path_in_schema for c in chunks if c.has_dictionary_page]
+    size = 0
+    for batch in pq.ParquetFile(path, read_dictionary=repeated).iter_batches(8192):
+        _check_size(size := size + sum(map(_spelt_out, batch.columns)))
+    table = pq.ParquetFile(path).read()
+    plain = [
+        f.with_type(f.type.value_type) if pa.types.is_dictionary(f.type) else f
+        for f in table.schema
+    ]
+    frame = table.cast(pa.schema(plain)).to_pandas(ignore_metadata=True, types_mapper=pd.ArrowDtype)
+    return pd.DataFrame(frame.loc[:, ~frame.columns.str.startswith("__index_level_")])
 
 
-def _inert(cell: object) -> object:
-    return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
+def _spelt_out(array: pa.Array) -> int:
+    """Return an array's size with no value shared between rows."""
+    if pa.types.is_dictionary(array.type):
+        return int(pc.sum(pc.binary_length(array.dictionary).take(array.indices)).as_py() or 0)
+    if pa.types.is_struct(array.type):
+        return sum(map(_spelt_out, array.flatten()))
+    return _spelt_out(array.values) if pa.types.is_nested(array.type) else int(array.nbytes)
 
 
-def _write_excel(table: pd.DataFrame, path: Path) -> None:
-    if len(table) >= 2**20 or (table.map(lambda c: len(str(c))) > _EXCEL_CHARACTERS).any(axis=None):
-        raise InputError("The table has more rows or longer cells than Excel holds. Write a CSV.")
-    options = {"strings_to_formulas": False, "strings_to_urls": False}
-    table.to_excel(path, index=False, engine="xlsxwriter", engine_kwargs={"options": options})
+def _workbook(path: Path, header: Header) -> pd.DataFrame:
+    """Read the first sheet that has the header."""
+    import openpyxl
+
+    with ZipFile(path) as archive:
+        _check_size(sum(member.file_size for member in archive.infolist()))
+    with path.open("rb") as file:
+        found = []
+        for sheet in openpyxl.load_workbook(file, read_only=True, data_only=True).worksheets:
+            sheet.reset_dimensions()  # a sheet can state a size that is far from the truth
+            top = sheet.iter_rows(max_row=delimited.TITLE_ROWS, values_only=True)
+            found += [(sheet, n) for n, row in enumerate(top, 1) if header(row)][:1]
+        if not found:
+            raise InputError(f"in any sheet, {header.absent}")
+        sheet, first = found[0]
+        if len(found) > 1:
+            logging.getLogger("rplib").warning(
+                "Of %d such sheets, reading %r.", len(found), sheet.title
+            )
+        names, *rows = _rows(sheet.iter_rows(min_row=first, values_only=True))
+    return pd.DataFrame(rows, columns=names, dtype=object)
 
 
-def _parse(content: str, text: str) -> pd.DataFrame:
-    name = r"[ _-]+".join(map(re.escape, column_name(text).split("_")))
-    pattern = re.compile(rf'^(?:.*?([,;\t|]))?[ "]*{name}[ "]*(?:([,;\t|]).*)?$', re.I | re.M)
-    if not (header := pattern.search(content, endpos=100_000)):
-        raise _no_header(text)
-    separator, above = header[1] or header[2] or ",", content.count("\n", 0, header.start())
-    cells = pd.read_csv(
-        # Blank lines stand in for the title, so that an error has the file's own line number.
-        io.BytesIO(("\n" * above + content[header.start() :]).encode()),
-        sep=separator,
-        skiprows=above,
-        skip_blank_lines=False,
-        skipinitialspace=f"{separator} " in header[0],
-        header=None,
-        dtype=str,
-        keep_default_na=False,
-    )
-    table = _under_header(cells)
-    table.attrs["separator"] = separator
-    return table
+def _rows(sheet: Iterator[tuple[Any, ...]]) -> list[list[Any]]:
+    """Return a sheet's rows, as far as the last cell that holds anything."""
+    from openpyxl.utils.escape import unescape
 
-
-def _under_header(cells: pd.DataFrame) -> pd.DataFrame:
-    return cells.iloc[1:].set_axis(cells.iloc[0].tolist(), axis="columns").reset_index(drop=True)
-
-
-def _no_header(text: str) -> InputError:
-    return InputError(
-        f"no header row has a column named {text!r}. Rename the messages' column, or name it with "
-        "--column text=NAME."
-    )
+    rows, size, width, height = [], 0, 0, 0
+    for cells in sheet:
+        filled = next((n for n in range(len(cells), 0, -1) if cells[n - 1] is not None), 0)
+        rows.append([unescape(c) if type(c) is str else c for c in cells[:filled]])
+        if filled:
+            size += sum(len(cell) for cell in cells if type(cell) is str)
+            width, height = max(width, filled), len(rows)
+            _check_size(size, width * height)
+    return [
+        ["" if c is None else c for c in row] + [""] * (width - len(row)) for row in rows[:height]
+    ]

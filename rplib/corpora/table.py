@@ -6,8 +6,8 @@ A row is a message. ``text`` is always there. ``recipient``, ``author``, ``conve
 
 import hashlib
 import io
+import json
 
-import charset_normalizer
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -39,6 +39,16 @@ def counterpart(column: str) -> str:
     """
     role = role_of(column)
     return ROLES[1 - ROLES.index(role)] + column.removeprefix(role)
+
+
+def parts_of(target: str) -> list[str]:
+    """Return the columns of an intersection.
+
+    >>> parts_of("recipient_gender+age")
+    ['recipient_gender', 'recipient_age']
+    """
+    role = role_of(target)
+    return [f"{role}_{part.strip('_').removeprefix(f'{role}_')}" for part in target.split("+")]
 
 
 def attributes(table: pd.DataFrame) -> list[str]:
@@ -80,13 +90,35 @@ def digest(table: pd.DataFrame) -> str:
     return fingerprint.hexdigest()[:16]
 
 
-def decode(content: bytes, name: object) -> str:
-    """Return a file's text, with every kind of line ending made a newline."""
-    encodings = ["utf_8", "utf_16", "cp1252"]
-    text = charset_normalizer.from_bytes(content, cp_isolation=encodings, threshold=1).best()
-    if text is None:
-        raise InputError(f"The encoding of {name} is not one that is supported. Save it as UTF-8.")
-    return io.StringIO(str(text), newline=None).read()
+def decode(content: bytes, name: object, encoding: str | None = None) -> str:
+    """Return a file's text, with every kind of line ending made a newline.
+
+    Without an ``encoding`` it must be Unicode. Which other a file is in cannot be told for sure.
+    """
+    try:
+        text = content.decode(encoding or json.detect_encoding(content))
+    except UnicodeDecodeError as error:
+        line = len((error.object[: error.start] + b".").splitlines())
+        raise InputError(
+            f"line {line} of {name} is not {encoding or 'UTF-8'} text. Mend that line, or give "
+            "the file's encoding, as in --encoding cp1252 for Windows in western Europe."
+        ) from error
+    except LookupError as error:
+        raise InputError(f"{encoding!r} is no encoding. Try one such as cp1252.") from error
+    return io.StringIO(text.removeprefix("\ufeff") if encoding else text, newline=None).read()
+
+
+def varying(table: pd.DataFrame, attribute: str) -> pd.DataFrame:
+    """Return the first row for each ``value`` of any ``person`` who has several, in either role."""
+    stated = [
+        table[[role_of(name), name]].set_axis(["person", "value"], axis="columns").drop_duplicates()
+        for name in (attribute, counterpart(attribute))
+        if {name, role_of(name)} <= set(table)
+    ]
+    if not stated:
+        return pd.DataFrame()
+    facts = pd.concat(stated).dropna().drop_duplicates()
+    return facts[facts.duplicated("person", keep=False)]
 
 
 def is_numeric(table: pd.DataFrame, attribute: str) -> bool:

@@ -1,7 +1,7 @@
 """Set a model's threshold and confidence for new people, from its answers for held-out ones.
 
 A model knows its training people too well. On anyone else it is too sure or too timid, and leans
-towards one class. The correction is Platt's, on log-probabilities $x$: softmax(slope (x + offsets)).
+towards one class. The correction is Platt's: a softmax of slope * (log-probabilities + offsets).
 """
 
 from dataclasses import dataclass

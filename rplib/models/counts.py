@@ -47,7 +47,8 @@ def read_once(texts: pd.Series) -> Iterator[None]:
 
     Only raw counts are shared. What a model keeps of them depends on its training texts alone.
     """
-    token = _corpus.set((pd.Index(texts.unique(), dtype=object), {}))
+    distinct, outer = pd.Index(texts.unique(), dtype=object), _corpus.get()
+    token = _corpus.set(outer if outer and distinct.isin(outer[0]).all() else (distinct, {}))
     try:
         yield
     finally:

@@ -4,6 +4,7 @@ PyTorch takes seconds to import, so it and the trainer are imported only where a
 """
 
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Self
 
@@ -17,7 +18,7 @@ from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import StandardScaler
 from tqdm import tqdm
 
-from rplib.files import atomic
+from rplib.files import DAMAGED, atomic
 from rplib.models.baselines import linear
 from rplib.models.features import SharedLayer
 from rplib.models.model import Task, with_head
@@ -221,7 +222,8 @@ class FrozenEncoder(TransformerMixin, BaseEstimator):
         wanted = set(keys.tolist())
         known: dict[int, np.ndarray] = {}
         for file in folder.glob("*.npz"):
-            with np.load(file) as shard:
+            # What a damaged file held is embedded again.
+            with suppress(*DAMAGED), np.load(file) as shard:
                 if not wanted.isdisjoint(held := shard["keys"].tolist()):
                     known |= zip(held, shard["vectors"], strict=True)
         new = pd.Series(texts, keys).drop_duplicates().drop(list(known), errors="ignore")

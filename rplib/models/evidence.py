@@ -41,10 +41,11 @@ def by_gradients(profiler: Profiler, text: str, attribute: str, steps: int = 32)
     network, spans = encoder.network_.eval(), np.array(encoder.locate_(text))
     ids = torch.tensor(encoder.tokenise_([text]), device=next(network.parameters()).device)
     special = torch.from_numpy(spans[:, 0] == spans[:, 1]).to(ids.device)
-    winner = int(encoder.predict_proba([text]).argmax())
+    winner = int(profiler.profile([text])[attribute].to_numpy().argmax())
+    slope = profiler.calibrations_.get(attribute, {}).get("message", {}).get("slope", 1.0)
 
     def log_odds(batch: torch.Tensor) -> torch.Tensor:
-        scores = network(batch, torch.ones_like(batch, dtype=torch.bool))
+        scores = slope * network(batch, torch.ones_like(batch, dtype=torch.bool))
         rest = [column for column in range(scores.shape[1]) if column != winner]
         return torch.as_tensor(scores[:, winner] - scores[:, rest].logsumexp(1))
 

@@ -11,8 +11,8 @@ from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
 from rplib.models.text import UNSPACED
 
-_LISTS = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
-ADDRESS, PRONOUNS, KIN = (_LISTS[name].split(", ") for name in ("address", "pronouns", "kin"))
+LISTS = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
+ADDRESS, PRONOUNS, KIN = (LISTS[name].split(", ") for name in ("address", "pronouns", "kin"))
 WORD = re.compile(r"[Mm]a['\N{RIGHT SINGLE QUOTATION MARK}]am|\w+")
 MASK = "_"
 #: What to :func:`hide`.

@@ -38,7 +38,7 @@ class Profiler:
 
     language_: str  # of its training texts, where a data set states it
     hidden_: Hidden | None = None  # the words that it was trained without, and so does not read
-    #: For each attribute that has them, the fields of a calibration by ``message`` and by ``person``.
+    #: For each attribute with classes, the fields of a calibration by ``message`` and ``person``.
     calibrations_: Mapping[str, Mapping[str, dict[str, Any]]] = MappingProxyType({})
 
     def __init__(

@@ -1,8 +1,8 @@
 """Execute the notebooks with papermill, and build them into the book."""
 
-import json
 import logging
 import os
+import pickle
 import shutil
 import subprocess
 import sys
@@ -16,9 +16,10 @@ import papermill
 import yaml
 from traitlets.config import Config
 
+from rplib.analysis.report import Report
 from rplib.errors import InputError
 from rplib.files import SOURCE
-from rplib.publishing import colab
+from rplib.publishing import colab, report
 
 log = logging.getLogger("rplib")
 _LISTING = ".rplib-files"
@@ -58,13 +59,12 @@ def build(profile: str, out: Path) -> Path:
         return _pages(stage, out)
 
 
-def build_report(records: list[Path], out: Path) -> Path:
-    """Build the book's report chapters on some records, without the cells tagged ``book-only``."""
+def build_report(found: Report, out: Path) -> Path:
+    """Build the book's report chapters for a user, without the cells tagged ``book-only``."""
     with tempfile.TemporaryDirectory(prefix="rplib-report-") as scratch:
         stage = Path(scratch)
-        (listing := stage / "records.json").write_text(
-            json.dumps([str(r.resolve()) for r in records])
-        )
+        (listing := stage / "report.pickle").write_bytes(pickle.dumps(found))
+        report.save(found, stage / "_build" / "html")
         pages = [stage / f"{page}.ipynb" for page in _REPORT]
         for page, name in zip(pages, _REPORT.values(), strict=True):
             source = nbformat.read(SOURCE / f"notebooks/{name}.ipynb", 4)

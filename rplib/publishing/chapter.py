@@ -2,12 +2,10 @@
 
 import ast
 import io
-import json
 import re
 import tokenize
 import warnings
 from collections.abc import Callable, Iterable, Mapping
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -17,16 +15,14 @@ from matplotlib.figure import Figure
 
 import rplib
 from rplib.analysis.intervals import Estimate
-from rplib.analysis.report import Report
 from rplib.analysis.scores import in_order
 from rplib.corpora.catalogue import card
 from rplib.errors import InputError, check_name
 from rplib.publishing.labels import titled, word
 from rplib.runs import profiles
 from rplib.runs.experiment import Experiment
-from rplib.runs.records import Record, Store
+from rplib.runs.records import Store
 from rplib.runs.results import Results
-from rplib.studies.report import example
 
 # Importing transformers in Jupyter asks for widgets, and rplib's progress bars are plain text.
 warnings.filterwarnings("ignore", "IProgress not found")
@@ -82,19 +78,9 @@ def other_versions(results: Results, analyse: Callable[[Results], pd.DataFrame])
             table(rows, estimate="On that version")
 
 
-def report(profile: str, train: bool) -> Report | None:
-    """Return the report on a profile's example corpus, if it has been run.
-
-    ``rplib study`` passes as ``profile`` the path of a file that lists its own records.
-    """
-    if profile.endswith(".json"):
-        records = [Record(Path(folder)) for folder in json.loads(Path(profile).read_bytes())]
-        return Report(Results.of(*records))
-    found = start(profile, train).found
-    runs = Results(tuple(example(profile)), found)
-    if runs.missing:
-        display(HTML(f"<p class='rp-note'>{_FILL}</p>"))
-    return None if runs.missing else Report(runs)
+def not_run() -> None:
+    """Say that a record is missing, and how to make it."""
+    display(HTML(f"<p class='rp-note'>{_FILL}</p>"))
 
 
 def literal(text: str) -> str:
@@ -221,15 +207,7 @@ def table(
     """
     if caption:
         say(f"*{caption}*")
-    frame = titled(frame).drop(columns=list(hide))
-    if "estimate" in frame:
-        frame = frame.assign(estimate=[interval(row) for row in frame.to_dict("records")])
-    frame = frame.drop(columns=["low", "high", "spread"], errors="ignore")
-    if across:
-        frame = frame.drop(columns=["sd", "seeds"], errors="ignore")
-        keys = [name for name in frame if name not in (across, "estimate")]
-        frame = frame.pivot_table("estimate", keys, across, "first", sort=False).reset_index()
-    cells = pd.DataFrame({headings.get(n, word(n)): _text(frame[n], str(n)) for n in frame})
+    cells = worded(frame.drop(columns=list(hide)), across, **headings)
     missing = cells.empty or (cells == NOT_RUN).any(axis=None)
     markup = (
         "" if cells.empty else cells.to_html(index=False, border=0, justify="left", classes="rp")
@@ -238,6 +216,19 @@ def table(
         markup = re.sub(r"(?<=\d) (?=\(\S+ to \S+\)|± )", "<br>", markup)
     note = f"<p class='rp-note'>{_FILL}</p>" if missing else ""
     display(HTML(f'<div class="rp-table tex2jax_ignore mathjax_ignore">{markup}</div>{note}'))
+
+
+def worded(frame: pd.DataFrame, across: str | None = None, **headings: str) -> pd.DataFrame:
+    """Return the headings and cells of a :func:`table`, as text."""
+    frame = titled(frame)
+    if "estimate" in frame:
+        frame = frame.assign(estimate=[interval(row) for row in frame.to_dict("records")])
+    frame = frame.drop(columns=["low", "high", "spread"], errors="ignore")
+    if across:
+        frame = frame.drop(columns=["sd", "seeds"], errors="ignore")
+        keys = [name for name in frame if name not in (across, "estimate")]
+        frame = frame.pivot_table("estimate", keys, across, "first", sort=False).reset_index()
+    return pd.DataFrame({headings.get(n, word(n)): _text(frame[n], str(n)) for n in frame})
 
 
 def figure(drawing: Figure, caption: str, alt: str) -> None:

@@ -17,6 +17,7 @@ _WORDS = {
     "estimate": "Ours",
     "target": "Profiled",
     "rmse": "RMSE",
+    "rmse_of_mean": "RMSE of always guessing the mean",
     "c@1": "c@1",
     "other_model": "With",
 }

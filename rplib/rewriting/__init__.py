@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 import joblib
@@ -12,7 +13,7 @@ from tqdm import tqdm
 
 from rplib.defaults import SIMILARITY
 from rplib.errors import InputError, check_name
-from rplib.files import atomic
+from rplib.files import DAMAGED, atomic
 from rplib.models.profiler import Profiler
 from rplib.rewriting.edits import facts
 from rplib.rewriting.guided import LogOdds
@@ -97,9 +98,10 @@ def rewrite(
     for number, block in tqdm(blocks, "Rewriting", delay=5, mininterval=5, leave=False):
         old = block.tolist()
         kept = folder / f"{joblib.hash(old)}.json" if folder else None
-        if kept and kept.exists():
-            new = json.loads(kept.read_bytes())
-        else:
+        new = []
+        with suppress(*DAMAGED):
+            new = list(json.loads(kept.read_bytes())) if kept else []
+        if len(new) != len(old):
             rng = np.random.default_rng([seed, hash(number)])
             new = METHODS[method].rewrite(Job(old, lean, similarity, using, rng))
             if kept:

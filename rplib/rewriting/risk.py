@@ -5,25 +5,26 @@ from typing import Any
 
 import pandas as pd
 
+from rplib.analysis.controls import by_message, by_person
 from rplib.analysis.intervals import Estimate
-from rplib.analysis.metrics import metrics
 from rplib.corpora.catalogue import USER_TABLE
 from rplib.corpora.table import counterpart, role_of
-from rplib.corpora.user import read_table
+from rplib.corpora.user import UserTable
 from rplib.errors import InputError
 from rplib.models.profiler import Profiler
+from rplib.runs.calibrating import with_probabilities
 from rplib.runs.run import Run
 from rplib.runs.spec import RunSpec
 
 
 def remaining_risk(
-    profiler: Profiler, cells: pd.DataFrame, before: pd.Series, after: pd.Series
+    profiler: Profiler, source: UserTable, before: pd.Series, after: pd.Series
 ) -> list[dict[str, Any]]:
     """Measure a user's own rewriting, as far as the table's labels and ids allow."""
     found: list[dict[str, Any]] = []
 
     def add(target: str, measure: str, chance: float, old: Estimate, new: Estimate) -> None:
-        bounds = new.as_share()
+        bounds = new.as_dict()
         labels = {"target": target, "measure": measure, "chance": chance, "before": old.value}
         found.append(labels | {"after": bounds.pop("estimate")} | bounds)
 
@@ -34,15 +35,25 @@ def remaining_risk(
         add(target, "mean confidence of the model", 1 / guesses[0].shape[1], *sure)
         # Labels are optional here, so a table that cannot be scored is not an error.
         with suppress(InputError):
-            table = read_table(cells).reindex(before.index).dropna(subset="text")
-            spec, role = RunSpec(USER_TABLE, target), role_of(target)
-            run = Run(spec, table)
-            rows = run.pseudonyms.assign(label=table[target], other=table.get(counterpart(target)))
-            rows, chance = rows.loc[run.messages.index], 1 / table[target].nunique()
-            told = (rows.assign(predicted=each.idxmax(axis=1)) for each in guesses)
-            scored = (metrics(each, role)["balanced_accuracy"] for each in told)
-            add(target, "balanced accuracy of the model", chance, *scored)
-            again = (Run(spec, table.assign(text=t)).cross_fit()[0] for t in (before, after))
-            scored = (metrics(each, role)["balanced_accuracy"] for each in again)
-            add(target, "balanced accuracy of tf-idf retrained on this table", chance, *scored)
+            table = source.table.reindex(before.index).dropna(subset="text")
+            run, role = Run(RunSpec(USER_TABLE, target), table), role_of(target)
+            rows, sample = run.pseudonyms.loc[run.messages.index], run.messages
+            rows = rows.assign(label=sample[target], other=sample.get(counterpart(target)))
+            chance = 1 / sample[target].nunique()
+            told = [
+                with_probabilities(rows, g.loc[rows.index].to_numpy(), g.columns) for g in guesses
+            ]
+            add(
+                target,
+                "balanced accuracy of the model",
+                chance,
+                *(by_message(t, role) for t in told),
+            )
+            again = []
+            for texts in before, after:
+                run.inputs = texts  # the same messages both times, whatever has become a copy
+                again.append(run.cross_fit()[0])
+            measure = "balanced accuracy of tf-idf retrained on this table"
+            add(target, measure, chance, *(by_message(each, role) for each in again))
+            add(target, f"{measure}, by person", chance, *(by_person(each, role) for each in again))
     return found

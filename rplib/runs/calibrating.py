@@ -1,4 +1,4 @@
-"""Calibrate a table of held-out predictions, by message and by person, without anyone's own label."""
+"""Calibrate a table of held-out predictions, each person's on other people's."""
 
 from typing import Any
 

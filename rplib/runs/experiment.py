@@ -1,15 +1,19 @@
 """One run on any corpus, asked for as a person would: by names and files."""
 
+from collections.abc import Iterable
 from functools import cached_property
 from typing import Any
 
 import pandas as pd
 
 from rplib import corpora, models, protocols
+from rplib.corpora import values
 from rplib.corpora.catalogue import SECOND_USER_TABLE, USER_TABLE, population
 from rplib.corpora.sheets import column_name
-from rplib.corpora.user import Columns, Source
-from rplib.errors import InputError
+from rplib.corpora.table import CONTEXT, ROLES, role_of
+from rplib.corpora.user import Columns, Source, UserTable
+from rplib.errors import InputError, check_name
+from rplib.models.identifiers import Hidden
 from rplib.runs.execute import execute
 from rplib.runs.records import Record, Store
 from rplib.runs.run import Run
@@ -31,6 +35,8 @@ class Experiment:
         A second corpus, whose test people are scored in place of the first's.
     columns
         The names that your own ``corpus`` has for the message table's columns.
+    mask
+        Words that the model does not get to read: ``"identifiers"``, or a tuple of them.
     **hyperparameters
         Changes to the model's recipe. ``None`` keeps the model's own value.
 
@@ -44,7 +50,7 @@ class Experiment:
     def __init__(
         self,
         corpus: Source,
-        target: str = "recipient_gender",
+        target: str | None = None,
         model: str = "tfidf",
         protocol: str = "strict",
         seed: int = 0,
@@ -52,21 +58,32 @@ class Experiment:
         train_seed: int | None = None,
         scored_on: Source | None = None,
         columns: Columns = None,
+        mask: Hidden | None = None,
         **hyperparameters: Any,
     ) -> None:
         name, second = corpora.name_of(corpus), None
-        self._sources = {name: (corpus, columns)}
+        self._sources = {name: corpora.located(corpus, columns)}
+        self._tables: dict[str, pd.DataFrame] = {}
         if scored_on is not None:
             second = corpora.name_of(scored_on)
             if second == name == USER_TABLE:
                 second = SECOND_USER_TABLE
-            self._sources[second] = (scored_on, None)
+            self._sources[second] = corpora.located(scored_on)
+        if not target and not corpora.needs_download(corpus):
+            target = protocols.default_target(self._table(name))
         changes = tuple((n, value) for n, value in hyperparameters.items() if value is not None)
         self.spec = RunSpec(
-            name, column_name(target), protocol, str(model), seed, train_seed, changes, second
+            name,
+            column_name(target or "recipient_gender"),
+            protocol,
+            str(model),
+            seed,
+            train_seed,
+            changes,
+            second,
+            mask=mask,
         )
         self._specs = list(dict.fromkeys([self.spec.training, self.spec]))
-        self._tables: dict[str, pd.DataFrame] = {}
         if protocols.PROTOCOLS[protocol].hold_out == "nobody":
             raise InputError(f"The protocol {protocol} holds nobody out. Use strict or published.")
         if second and population(second) == population(name):
@@ -84,6 +101,35 @@ class Experiment:
     def record_at_home(self) -> Record:
         """Return the record of the same model on its own corpus, whatever it is ``scored_on``."""
         return self._made()[self.spec.training]
+
+    @cached_property
+    def rows(self) -> pd.DataFrame:
+        """The rows that a record's ``message`` counts: a user's own, or else the chunks."""
+        source = self._sources[self.spec.corpus]
+        return source.cells if isinstance(source, UserTable) else self.run.chunks
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """The message table of those rows."""
+        source = self._sources[self.spec.corpus]
+        return source.table if isinstance(source, UserTable) else self.run.chunks
+
+    def covariates(self, names: Iterable[str]) -> pd.DataFrame:
+        """Return some columns of those rows, as values to hold fixed."""
+        source, found = self._sources[self.spec.corpus], {}
+        own = source if isinstance(source, UserTable) else None
+        for given in names:
+            name = own.ours(given) if own else given
+            choices = dict.fromkeys([*self.table, *(own.named if own else ())])
+            check_name("control", name, [each for each in choices if each])
+            if name in ("text", role_of(self.spec.target), *self.spec.target.split(",")):
+                raise InputError(f"With {given} held fixed, nothing would be left to compare.")
+            if own and name not in self.table:
+                found[name] = values.banded(values.attribute(own.column(name)))
+            else:
+                cells = values.strings(self.table[name])
+                found[name] = cells if name in (*ROLES, *CONTEXT) else values.banded(cells)
+        return pd.DataFrame(found)
 
     def check(self) -> None:
         """Refuse now whatever would stop the run later, and any target but one set of classes."""
@@ -108,7 +154,7 @@ class Experiment:
 
     def _table(self, name: str) -> pd.DataFrame:
         if name not in self._tables:
-            self._tables[name] = corpora.load(*self._sources[name])
+            self._tables[name] = corpora.load(self._sources[name])
         return self._tables[name]
 
     def _all_tables(self) -> dict[str, pd.DataFrame]:
@@ -122,8 +168,8 @@ class Experiment:
         """
         digests = {
             name: self._table(name).attrs["digest"]
-            for name, (corpus, columns) in self._sources.items()
-            if columns or not corpora.needs_download(corpus)
+            for name, corpus in self._sources.items()
+            if not corpora.needs_download(corpus)
         }
         found = Store.open().select(self._specs, digests)
         return found if len(found) == len(self._specs) else None

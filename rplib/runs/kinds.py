@@ -39,5 +39,9 @@ class Kind:
 
 KINDS = Registry(
     "kinds",
-    {"predictions": Kind(settings=SETTINGS), "statistics": Kind(statistics), "words": Kind(words)},
+    {
+        "predictions": Kind(settings=SETTINGS),
+        "statistics": Kind(statistics),
+        "words": Kind(words, revision=2),
+    },
 )

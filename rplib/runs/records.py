@@ -16,10 +16,11 @@ import platformdirs
 from rplib import corpora
 from rplib.corpora.catalogue import SECOND_USER_TABLE, USER_TABLE, is_simulated, population
 from rplib.errors import InputError, check_name
-from rplib.files import IN_CHECKOUT, SOURCE, atomic
+from rplib.files import IN_CHECKOUT, SOURCE, atomic, private
 from rplib.runs.spec import RunSpec, fingerprint
 
 FORMAT = 1
+_ALWAYS = {"corpus", "target", "protocol", "model", "kind"}  # in a manifest's spec
 
 
 @dataclass(frozen=True)
@@ -33,16 +34,25 @@ class Record:
         """The spec and recipe, digests, versions, hardware, time and training curve."""
         try:
             manifest: dict[str, Any] = json.loads((self.folder / "manifest.json").read_bytes())
-        except (OSError, ValueError) as error:
+            newer = manifest["format"] > FORMAT
+        except (OSError, ValueError, LookupError, TypeError) as error:
             raise self._damaged() from error
-        if manifest["format"] > FORMAT:
+        if newer:
             raise InputError(f"{self.folder} was written by a newer rplib. Upgrade to read it.")
+        parts = manifest.get("spec"), manifest.get("digests"), manifest.get("checks", {})
+        whole = all(isinstance(part, dict) for part in parts) and "sha256" in manifest
+        if not whole or not manifest["spec"].keys() >= _ALWAYS or not manifest["digests"]:
+            raise self._damaged()
         return manifest
 
     @cached_property
     def spec(self) -> RunSpec:
         """The run that was made."""
-        return RunSpec(**self.manifest["spec"])
+        fields = self.manifest["spec"]
+        try:
+            return RunSpec(**fields)
+        except (TypeError, AttributeError) as error:
+            raise self._damaged() from error
 
     @property
     def digests(self) -> dict[str, str]:
@@ -125,7 +135,8 @@ class Store:
         """
         if moved := os.environ.get("RPLIB_RESULTS"):
             return cls((Path(moved).expanduser(),))
-        folders = (platformdirs.user_data_path("rplib") / "results", SOURCE / "results")
+        own = platformdirs.user_data_path("rplib") / "results"
+        folders = (private(own) if own.is_dir() else own, SOURCE / "results")
         return cls(folders[::-1] if committed and IN_CHECKOUT else folders)
 
     def find(self, spec: RunSpec, digests: dict[str, str]) -> Record | None:
@@ -160,7 +171,9 @@ class Store:
         """Write a record whole or not at all. One that is already there is kept."""
         folder = self.folders[0] / record_name(spec, digests)
         try:
-            with atomic(folder) as draft:
+            with atomic(
+                folder, secret=not {USER_TABLE, SECOND_USER_TABLE}.isdisjoint(spec.corpora)
+            ) as draft:
                 draft.mkdir()
                 file = draft / f"{spec.kind}.parquet"
                 table.to_parquet(

@@ -29,6 +29,7 @@ log = logging.getLogger("rplib")
 _NOTHING = np.arange(0)
 #: What a record has in place of the number of a person who is a party to most of the messages.
 CONSTANT = -2
+_REASONS = ("unlabelled", "constant", "copies", "rare")
 _ENOUGH_TO_CALIBRATE = 200  # people
 #: From this many characters, two equal messages are unlikely to have been written twice.
 LONG_DUPLICATE = 50
@@ -39,6 +40,7 @@ class Run:
     """A spec at work on its corpus's ``table``. ``others`` holds any further corpora that it names.
 
     The table is cut into ``chunks``, of which the protocol uses the ``messages``, in ``splits``.
+    ``set_aside`` holds those that it could not use, by the reason.
     """
 
     def __init__(
@@ -52,7 +54,12 @@ class Run:
             self.setting = SETTINGS[spec.setting]
         chunks = protocols.chunk(table, self.card.chunk)
         self.chunks, self.targets = protocols.targets(chunks, spec.target)
-        self.messages = protocols.sample(self.chunks, self.targets[0], self.protocol)
+        self.messages, self.set_aside = protocols.screened(
+            self.chunks, self.targets[0], self.protocol
+        )
+        for name in self.targets[1:] if self.protocol.guarded else ():
+            for column in name, counterpart(name):
+                self.messages = protocols.without_rare_values(self.messages, column)
 
     @cached_property
     def splits(self) -> list[protocols.Split]:
@@ -85,6 +92,18 @@ class Run:
         """The corpora that are trained on."""
         names = self.spec.trained_on or [self.spec.corpus]
         return [self if name == self.spec.corpus else self.on(name) for name in names]
+
+    @property
+    def has_other_class(self) -> bool:
+        """Whether the other party's value of the first target is known, and is a class."""
+        other = self.messages.get(counterpart(self.targets[0]))
+        return other is not None and other.dtype != float and other.nunique() > 1
+
+    def rare_classes(self) -> list[dict[str, Any]]:
+        """List the classes that were set aside for having too few people."""
+        rows, role = self.set_aside.get("rare", self.chunks[:0]), role_of(self.spec.target)
+        sizes = rows.groupby(self.targets[0])[role].agg(people="nunique", messages="size")
+        return [{"label": label, **counts} for label, counts in sizes.to_dict("index").items()]
 
     def on(self, corpus: str) -> "Run":
         """Prepare another corpus in the same way."""
@@ -203,7 +222,8 @@ class Run:
     def _constants(self) -> list[str]:
         if not self.protocol.guarded or role_of(self.spec.target) not in self.chunks:
             return []
-        return protocols.constants(protocols.labelled(self.chunks, self.targets[0]))
+        found = protocols.constants(protocols.labelled(self.chunks, self.targets[0]))
+        return sorted(set(found) - set(self.messages[role_of(self.spec.target)].unique()))
 
     @property
     def _calibrates(self) -> bool:
@@ -268,14 +288,12 @@ class Run:
         """Count the rows that went unused, and the test messages that training also has."""
         text, lengths = self.messages["text"].factorize()[0], self.messages["text"].str.len()
         repeats = np.hstack([s.test[np.isin(text[s.test], text[s.train])] for s in self.splits])
-        labelled = protocols.labelled(self.chunks, self.targets[0])
-        constant = int(labelled[role_of(self.spec.target)].isin(self._constants).sum())
-        copies = len(labelled) - constant - len(self.messages)
+        aside = {reason: len(self.set_aside.get(reason, ())) for reason in _REASONS}
+        rare = self.set_aside.get("rare", self.chunks[:0])[role_of(self.spec.target)]
         return {
             "dropped_empty": self.table.attrs.get("dropped", 0),
-            "dropped_unlabelled": len(self.chunks) - len(labelled),
-            "dropped_constant": constant,
-            "dropped_copies": copies if self.protocol.guarded else 0,
+            **{f"dropped_{reason}": count for reason, count in aside.items()},
+            "rare_people": rare.nunique(),
             "duplicates": len(repeats),
             "long_duplicates": int((lengths.iloc[repeats] >= LONG_DUPLICATE).sum()),
         }

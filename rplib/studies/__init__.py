@@ -3,10 +3,11 @@
 A part also holds the tables that more than one page shows. The rest are in its chapters.
 """
 
-from rplib.studies import authors, protection, questions, report, reproduction
+from rplib.studies import authors, coverage, protection, questions, report, reproduction
 
 STUDIES = {
     "reproduction": reproduction.STUDY,
+    "coverage": coverage.STUDY,
     "authors": authors.STUDY,
     "questions": questions.STUDY,
     "report": report.STUDY,

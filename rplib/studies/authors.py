@@ -179,7 +179,7 @@ def recurrence(results: Results) -> pd.DataFrame:
         rows.append(
             {"corpus": record.spec.corpus, "set": side, "authors": len(found)}
             | {"label_rows": found["group"].nunique(), "row_in_training": known.sum()}
-            | intervals.mean(found, found["nearest_agrees"]).as_share()
+            | intervals.mean(found, found["nearest_agrees"]).as_dict()
             | {"by_chance": (found["agreeing"] / found["candidates"]).mean()}
             | {"shared_tweet": found["shares_tweet_and_labels"].sum()}
         )

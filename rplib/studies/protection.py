@@ -8,8 +8,9 @@ import pandas as pd
 from scipy.special import expit
 
 from rplib import protocols, rewriting
+from rplib.analysis import controls
 from rplib.analysis.intervals import Estimate
-from rplib.analysis.metrics import by_person, metrics, with_answers
+from rplib.analysis.metrics import with_answers
 from rplib.authors import verifiers
 from rplib.authors.corpora import VERIFICATION
 from rplib.corpora.catalogue import USER_TABLE
@@ -170,7 +171,8 @@ STUDY = Study(
 def attacks(record: Record) -> pd.DataFrame:
     """Return each attacker's advantage over chance after rewriting, and the share that was removed.
 
-    By person, all of someone's messages in a cell are pooled first.
+    By person, all of someone's messages in a cell are pooled first, and the threshold is set on
+    other people.
     """
     rows, role, found = record.predictions(), role_of(record.spec.target), []
     for attacker in ATTACKERS:
@@ -181,11 +183,8 @@ def attacks(record: Record) -> pd.DataFrame:
             with_answers(base, rows[f"{attacker}_{w}"].to_numpy(), *labels)
             for w in ("before", "after")
         ]
-        for unit, pair in (
-            ("message", tables),
-            ("person", [by_person(t, role, True) for t in tables]),
-        ):
-            before, after = (metrics(t, role)["balanced_accuracy"].shifted(-0.5) for t in pair)
+        for unit, score in ("message", controls.by_message), ("person", controls.by_person):
+            before, after = (score(each, role).shifted(-0.5) for each in tables)
             measures = {"before": before, "after": after, "drop": before - after}
             # A share of an advantage that may be zero has no meaning.
             measures["removed"] = (

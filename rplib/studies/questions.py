@@ -12,7 +12,7 @@ from sklearn.metrics import balanced_accuracy_score
 from rplib import models
 from rplib.analysis import intervals
 from rplib.analysis.intervals import Estimate
-from rplib.analysis.metrics import ABOUT_A_PERSON, classes, log_odds, metrics, with_answers
+from rplib.analysis.metrics import classes, log_odds, metrics, with_answers
 from rplib.analysis.scores import over_seeds
 from rplib.authors import formats
 from rplib.corpora.table import counterpart
@@ -20,6 +20,7 @@ from rplib.files import cache
 from rplib.models import evidence
 from rplib.models.counts import view
 from rplib.models.identifiers import WORD, class_of
+from rplib.runs.calibrating import ABOUT_A_PERSON
 from rplib.runs.kinds import Kind
 from rplib.runs.profiles import Study
 from rplib.runs.records import Record
@@ -179,7 +180,7 @@ def exposure(predictions: pd.DataFrame, rates: tuple[float, ...] = (0.01, 0.1)) 
                 for fold in people["fold"].unique()
             }
             flagged = score > people["fold"].map(limits).to_numpy()
-            share = intervals.mean(people[inside], flagged[inside]).as_share()
+            share = intervals.mean(people[inside], flagged[inside]).as_dict()
             labels = {"class": name, "allowed": rate, "false_alarms": flagged[~inside].mean()}
             found.append(labels | share)
     return pd.DataFrame(found)

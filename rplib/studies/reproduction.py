@@ -112,7 +112,8 @@ def cell_accuracies(predictions: pd.DataFrame) -> dict[str, Estimate]:
         values = [*np.moveaxis(accuracy, -1, 0), same, mixed, same - mixed]
         return dict(zip(CELLS + PAIRS, values, strict=True))
 
-    return jackknife(rows, indicators(2 * cell + right, 2 * len(CELLS)), statistic)
+    found = jackknife(rows, indicators(2 * cell + right, 2 * len(CELLS)), statistic)
+    return {name: each.between(-1 if name == PAIRS[-1] else 0, 1) for name, each in found.items()}
 
 
 def cells(

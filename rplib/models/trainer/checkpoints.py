@@ -43,8 +43,14 @@ def load(checkpoint: str, max_length: int, revision: str | None = None) -> Pretr
     if checkpoint == TINY:
         return _tiny(max_length)
     tokenizer, encoder, revision = _from_pretrained(checkpoint, transformers.AutoModel, revision)
-    # Not every tokeniser knows its model's limit, and RoBERTa's kind skips two positions.
     positions = getattr(encoder.config, "max_position_embeddings", max_length)
+    reads_words = encoder.main_input_name == "input_ids" and hasattr(encoder.config, "hidden_size")
+    if getattr(encoder.config, "is_encoder_decoder", False) or positions < 0 or not reads_words:
+        raise InputError(
+            f"{checkpoint} is a model of the type {encoder.config.model_type}, which cannot serve "
+            "as an encoder here. Choose one like BERT, RoBERTa, MPNet or DeBERTa."
+        )
+    # Not every tokeniser knows its model's limit, and RoBERTa's kind skips two positions.
     skipped = getattr(getattr(encoder, "embeddings", None), "padding_idx", -1) + 1
     limit = min(max_length, tokenizer.model_max_length, positions - skipped)
 
@@ -69,9 +75,9 @@ def _from_pretrained(
         model = auto_model.from_pretrained(checkpoint, dtype=torch.float32, **options)
         tokenizer = transformers.AutoTokenizer.from_pretrained(checkpoint, **options)
         config = transformers.utils.cached_file(checkpoint, "config.json", revision=revision)
-    except (OSError, ValueError) as error:
+    except (OSError, ValueError, ImportError) as error:
         raise InputError(
-            f"Cannot load the model {checkpoint!r}: {str(error).splitlines()[0]} "
+            f"Cannot load the model {checkpoint!r}: {str(error).strip().splitlines()[0]} "
             "Check the name and the connection, or give a folder that holds it."
         ) from error
     return tokenizer, model, None if Path(checkpoint).is_dir() else Path(config).parent.name

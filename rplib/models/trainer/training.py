@@ -15,7 +15,7 @@ from torch.nn.functional import cross_entropy
 from tqdm import tqdm
 
 from rplib.errors import InputError
-from rplib.files import atomic
+from rplib.files import DAMAGED, atomic
 from rplib.models.trainer import hardware
 from rplib.models.trainer.network import Network, Tokens
 from rplib.models.trainer.optimiser import MixedAdam, used_rows_only
@@ -146,10 +146,11 @@ def _resume(checkpoint: Path | None, optimiser: MixedAdam) -> Progress:
         return Progress()
     try:
         state = torch.load(checkpoint, map_location="cpu", weights_only=True)
-    except (RuntimeError, EOFError, OSError) as error:
+        progress = Progress(**state["progress"])
+    except (RuntimeError, *DAMAGED) as error:
         raise InputError(f"{checkpoint} is damaged. Delete it to train from the start.") from error
     optimiser.restore(state["optimiser"])
     torch.set_rng_state(state["cpu_random"])
     if torch.cuda.is_available() and state["gpu_random"] is not None:
         torch.cuda.set_rng_state(state["gpu_random"])
-    return Progress(**state["progress"])
+    return progress
