@@ -56,6 +56,7 @@ parts:
       - file: book/manual/getting_started
       - file: book/manual/chapters
       - file: book/manual/own_messages
+      - file: book/manual/verdicts
       - file: book/manual/training
       - file: notebooks/paper_on_colab
       - file: book/manual/saved_models

@@ -230,7 +230,7 @@ def labelled(table: pd.DataFrame, target: str) -> pd.DataFrame:
 def sample(table: pd.DataFrame, target: str, protocol: Protocol) -> pd.DataFrame:
     """Choose the messages that a protocol uses.
 
-    A class of fewer than five people is set aside. The balanced sample does not depend on the
+    A class with too few people is set aside. The balanced sample does not depend on the
     split, nor, with cells, on the role profiled.
 
     Parameters
@@ -322,10 +322,12 @@ def _copied(table: pd.DataFrame, target: str) -> np.ndarray:
 
 
 def _of_rare_classes(table: pd.DataFrame, target: str) -> np.ndarray:
+    """Mark classes of under five people, or of under twenty beside one fifty times as large."""
     sizes = class_sizes(table, target)
-    if table[target].dtype == float or (sizes >= MIN_PEOPLE).sum() < 2:
+    rare = sizes < np.clip(sizes.max() / 50, MIN_PEOPLE, 4 * MIN_PEOPLE)
+    if table[target].dtype == float or (~rare).sum() < 2:
         return np.zeros(len(table), bool)
-    return table[target].isin(sizes.index[sizes < MIN_PEOPLE]).to_numpy()
+    return table[target].isin(sizes.index[rare]).to_numpy()
 
 
 def without_rare_values(table: pd.DataFrame, name: str) -> pd.DataFrame:

@@ -24,7 +24,7 @@ _COUNTS = {
     "dropped_unlabelled": "Messages dropped for an unknown attribute or person",
     "dropped_constant": "Set aside: they would profile a party to most of the messages",
     "dropped_copies": "Set aside: copies or near copies of another person's",
-    "dropped_rare": "Set aside: their class has fewer than five people",
+    "dropped_rare": "Set aside: their class has too few people",
     "duplicates": "Scored, though training has the same stock phrase",
 }
 _MOST_CELLS = 50

@@ -207,7 +207,7 @@ def _doubts(run: Evidence, level: float) -> Iterator[str]:
 def _remarks(run: Evidence) -> Iterator[str]:
     """Yield what the protocol did about the table that a reader should know."""
     if copies := run.checks.get("dropped_copies"):
-        yield f"{copies:,} messages were set aside as copies or near copies of another person's."
+        yield f"Copies and near copies of another person's messages were set aside, {copies:,} in all."
     if constant := run.checks.get("dropped_constant"):
         yield (
             f"Whoever is a party to most of the messages cannot be held out, so the {constant:,} "
@@ -215,8 +215,8 @@ def _remarks(run: Evidence) -> Iterator[str]:
         )
     if rare := run.checks.get("dropped_rare"):
         yield (
-            f"{run.checks['rare_people']:,} of the {run.role}s and their {rare:,} messages were "
-            f"left out, as their class has under {MIN_PEOPLE} people. Nothing here is about them."
+            f"Classes with too few people were left out, so this says nothing of them: "
+            f"{run.checks['rare_people']:,} of the {run.role}s, with {rare:,} of the messages."
         )
     for label, people in run.rows.groupby(run.rows.get("label", np.zeros(len(run.rows))))[run.role]:
         shares = people.value_counts(normalize=True)

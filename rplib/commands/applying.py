@@ -162,7 +162,10 @@ def predict(
         writing.write(result.by_message, Path(out))
         result.files.append(Path(out))
     if beside and result.by_person is not None:
+        is_new = not beside.exists()
         writing.write(result.by_person, beside)
+        if is_new:
+            shutil.copymode(str(out), beside)
         result.files.append(beside)
     elif beside:
         beside.unlink()  # it is of an earlier table, and would pass for this one's

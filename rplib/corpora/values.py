@@ -34,6 +34,8 @@ def strings(cells: pd.Series) -> pd.Series:
 
 def texts(cells: pd.Series) -> pd.Series:
     """Return messages with plain spaces and line breaks, and nothing blank at their ends."""
+    if cells.dtype != "string" and any(isinstance(cell, dict) for cell in cells.tolist()):
+        raise InputError(f"The column {cells.name!r} holds nested values. Give a row a message.")
     found = strings(cells)
     if (odd := found.str.contains(r"[^\x00-\x0c\x0e-\x7f]")).any():
         found = found.mask(odd, found[odd].map(_plain))

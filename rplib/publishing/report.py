@@ -50,9 +50,7 @@ def show(found: Report | None, name: str, otherwise: str = "") -> None:
     """Show a table, or say why the report lacks it."""
     if found and name in found.tables:
         table = found.tables[name]
-        chapter.table(
-            table, across="unit" if "unit" in table else None, **_HEADINGS.get(name, {})
-        )
+        chapter.table(table, across="unit" if "unit" in table else None, **_HEADINGS.get(name, {}))
     elif found:
         chapter.say(otherwise)
 

@@ -11,6 +11,7 @@ import pytest
 import rplib
 from rplib import InputError
 from rplib.cli import main
+from rplib.corpora import sheets, writing
 from rplib.corpora.simulated import Simulation
 from rplib.models import evidence
 
@@ -116,10 +117,10 @@ def test_the_input_is_never_overwritten(tmp_path, model, file):
 def test_typed_files_keep_their_types_and_hold_no_formula(tmp_path, model, suffix):
     source, out = tmp_path / f"in.{suffix}", tmp_path / f"out.{suffix}"
     table = pd.DataFrame({"text": ["Yes, sir.", "=1+1"], "id": ["007", "8"], "count": [1, 2]})
-    rplib.corpora.sheets.write(table, source)
+    writing.write(table, source)
     rplib.protect(model, source, out, "identifiers")
     expected = table.assign(text=["Yes.", "=1+1"])
-    assert rplib.corpora.sheets.read(out).to_dict("list") == expected.to_dict("list")
+    assert sheets.read(out).to_dict("list") == expected.to_dict("list")
     if suffix == "xlsx":
         assert openpyxl.load_workbook(out).active["A3"].data_type == "s"
 
@@ -128,7 +129,7 @@ def test_the_measured_risk_falls_to_chance_when_every_cue_is_removed(model):
     male = TABLE["recipient_gender"] == "male"
     table = TABLE.assign(text="Tell " + male.map({True: "him", False: "her"}) + " about it.")
     result = rplib.protect(rplib.train(table), table, method="identifiers")
-    _, targeted, retrained = result["risk"]
-    assert (targeted["before"], retrained["before"]) == (1, 1)
+    _, targeted, retrained, by_person = result["risk"]
+    assert [each["before"] for each in (targeted, retrained, by_person)] == pytest.approx([1] * 3)
     assert (targeted["after"], retrained["after"]) == pytest.approx((0.5, 0.5), abs=0.05)
     assert "not anonymity" in str(result)

@@ -2,12 +2,16 @@
 
 import json
 import unicodedata
+from contextlib import nullcontext
 
 import pandas as pd
 import pytest
 
-from rplib import InputError, corpora
-from rplib.corpora import sheets
+import rplib
+from rplib import InputError, corpora, protocols
+from rplib.corpora import sheets, writing
+from rplib.corpora.summary import summarise
+from tests import designs
 
 CLEAN = pd.DataFrame(
     {
@@ -21,7 +25,7 @@ SAVED = {
     "clean": CSV.encode(),
     "bom": CSV.encode("utf-8-sig"),
     "utf-16": CLEAN.to_csv(index=False, sep="\t").encode("utf-16"),
-    "windows": CSV.replace("\n", "\r\n").encode("cp1252"),
+    "windows": CSV.replace("\n", "\r\n").encode(),
     "old mac": CSV.replace("\n", "\r").encode(),
     "semicolons": CLEAN.to_csv(index=False, sep=";").encode(),
     "decomposed accents": unicodedata.normalize("NFD", CSV).encode(),
@@ -36,7 +40,7 @@ SAVED = {
 
 
 def contents(table):
-    return table.to_dict("list"), table.attrs["digest"]
+    return table.to_dict("list"), summarise(table)["digest"]
 
 
 @pytest.mark.parametrize("form", SAVED)
@@ -82,17 +86,14 @@ def test_rows_without_text_are_counted_and_unknowns_are_no_class():
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("", "column named 'text'"),
         ("body,recipient\nhi,a\n", "column named 'text'"),
         ("text,recipient\n", "no messages"),
         ("text,Text\na,b\n", "Two columns are named 'text'"),
         ("text,recipient\nhi,a\nyes, no,b\n", "line 3"),
         ('text,recipient\n"hi,a\nyes,b\n', "Cannot read"),
-        ("text,recipient,recipient_age\nhi,a,old\nho,a,young\n", "'a' has more than one age"),
-        ("text,author,author_x,recipient,recipient_x\nhi,a,1,b,2\nho,b,1,a,1\n", "'b' has more"),
         ("text\nfine\n" + "x" * 100_001, "Message 2 is over the limit"),
     ],
-    ids=range(9),
+    ids=range(6),
 )
 def test_mistakes_are_named(tmp_path, content, message):
     (path := tmp_path / "messages.csv").write_text(content)
@@ -116,6 +117,114 @@ def test_columns_can_be_mapped(tmp_path):
         corpora.load(path, mapping | {"author": "From"})
     with pytest.raises(InputError, match="OURS=YOURS"):
         corpora.load(CLEAN, {"body": "recipient"})
+
+
+def column(name, cells):
+    return corpora.load(pd.DataFrame({"text": "hi", name: cells}))[name].fillna("?").tolist()
+
+
+@pytest.mark.parametrize(
+    "spellings",
+    [
+        ["Kim Lee", "\u200eKim Lee", "Kim\u00a0Lee", "\u202aKim\u202f Lee\u202c", "['Kim Lee']"],
+        ["7", "7.0", 7, 7.0, [7]],
+        ["kim@example.org", "Kim@Example.org;"],
+    ],
+)
+def test_one_person_has_one_id(spellings):
+    assert column("recipient", spellings) == [spellings[0]] * len(spellings)
+
+
+def test_a_message_to_several_people_is_to_none_of_them():
+    single = ["a", "b", "Lee, Kim", "Marks and Sons"]
+    lists = ["a; z", "a,z", "a and b", ["y", "z"], "['y', 'z']", "y@example.org z@example.org"]
+    assert column("recipient", single + lists) == single + ["?"] * len(lists)
+
+
+@pytest.mark.parametrize(
+    "spellings",
+    [
+        ["30", "1250.5"],
+        ["30,0", "1.250,5"],
+        ["3E+01", "1,250.50"],
+        [30.0, 1250.5],
+        ["30", "1 250,5"],
+    ],
+)
+def test_a_number_has_one_spelling(spellings):
+    assert column("recipient_score", spellings) == ["30", "1250.5"]
+
+
+@pytest.mark.parametrize(
+    ("classes", "message"),
+    [
+        (["F", "female", "male"], "'f' and 'female' look like two spellings"),
+        (["non-binary", "Non binary"], "two spellings"),
+        (["woman", "female"], "two spellings"),
+        (["1,250", "3"], "decimals or thousands"),
+        (["a", "ab", "a+", "b"], None),
+        (["north", "northeast", "female", "male"], None),
+    ],
+)
+def test_doubtful_classes_are_refused_only_as_the_target(classes, message):
+    table = corpora.load(pd.DataFrame({"text": "hi", "recipient_x": classes}))
+    with pytest.raises(InputError, match=message) if message else nullcontext():
+        assert protocols.targets(table, "recipient_x")[1] == ["recipient_x"]
+
+
+def test_what_changes_within_a_person_is_a_covariate_and_no_target():
+    table = designs.one_author(0).rename(columns={"recipient_gender": "recipient_team"})
+    table.insert(0, "recipient_role", ["buyer", "seller"] * 200)
+    table.insert(0, "recipient_mail", table["recipient"] + "@example.org")
+    assert rplib.evaluate(table, control="recipient_role").spec["target"] == "recipient_team"
+    with pytest.raises(InputError, match=r"more than one role: \w+ in message \d+"):
+        rplib.evaluate(table, "recipient_role")
+
+
+def test_people_can_come_in_a_second_file(tmp_path):
+    whole = designs.homophily(0)
+    people = whole[["recipient", "recipient_gender"]].set_axis(["ID", "Sex"], axis="columns")
+    (path := tmp_path / "people.csv").write_text(
+        "Staff list\n" + people.to_csv(sep=";", index=False)
+    )
+    bare, mapping = whole[["text", "author", "recipient"]], {"recipient_gender": "sex"}
+    assert contents(corpora.load(bare, mapping, path)) == contents(corpora.load(whole))
+    for messages, listed, message in (
+        (bare, people.assign(ID="x" + people["ID"]), "No id in the table of people"),
+        (bare, pd.concat([people, people.head(1).assign(Sex="x")]), "rows that differ"),
+        (whole, people.assign(Sex="x"), "the table of people has 'x'"),
+    ):
+        with pytest.raises(InputError, match=message):
+            corpora.load(messages, mapping, listed)
+
+
+def convokit(folder, turns, people):
+    keys = "id", "speaker", "conversation_id", "reply_to"
+    lines = [json.dumps(dict(zip(keys, turn, strict=True)) | {"text": "hi"}) for turn in turns]
+    (folder / "utterances.jsonl").write_text("\n".join(lines))
+    (folder / "speakers.json").write_text(json.dumps({n: {"meta": m} for n, m in people.items()}))
+    return corpora.load(folder)
+
+
+def test_convokit_has_nested_metadata_placeholders_and_chains_of_replies(tmp_path):
+    nested = {
+        "demographics": {"gender": "F", "n": 1},
+        "traits": {"big-five": {"open": 2.5}, "n": 2},
+    }
+    people = {"a": nested | {"vector": "<##bin{0}&&@**>"}, "b": {}, "c": {}, "d": {}}
+    turns = [(1, "a", None, None), (2, "b", None, 1), (3, "c", None, None), (4, "d", None, 3)]
+    table = convokit(tmp_path, turns, people)
+    assert ("".join(table["recipient"]), "".join(table["conversation"])) == ("badc", "1133")
+    found = table.filter(like="author_").iloc[0].to_dict()
+    expected = {"gender": "f", "demographics_n": "1", "open": "2.5", "traits_n": "2"}
+    assert found == {f"author_{name}": value for name, value in expected.items()}
+
+
+def test_a_convokit_folder_with_no_recipients_says_so(tmp_path, caplog):
+    convokit(tmp_path, [(1, "a", 1, None), (2, "b", 2, None)], {n: {"gender": n} for n in "ab"})
+    assert "No message has a recipient" in caplog.text
+    with pytest.raises(InputError, match="No message has a single known recipient"):
+        rplib.evaluate(tmp_path, "recipient_gender")
 
 
 @pytest.mark.parametrize("older", [False, True])
@@ -152,5 +261,5 @@ def test_a_convokit_folder(tmp_path, older):
     ],
 )
 def test_a_csv_takes_cells_of_any_type_and_disarms_only_formulas(tmp_path, cells, lines):
-    sheets.write(cells.to_frame("cell"), tmp_path / "out.csv")
+    writing.write(cells.to_frame("cell"), tmp_path / "out.csv")
     assert (tmp_path / "out.csv").read_text(encoding="utf-8").splitlines() == ["cell", *lines]

@@ -10,7 +10,7 @@ from sklearn.metrics import root_mean_squared_error
 
 import rplib
 from rplib.analysis import intervals, planted
-from rplib.analysis.metrics import regression
+from rplib.analysis.numbers import partial_correlation, regression
 from rplib.corpora.simulated import Simulation
 from rplib.runs.execute import execute
 from rplib.runs.records import Store
@@ -97,7 +97,8 @@ def test_regression_scores_agree_with_the_libraries():
     )
     assert found["correlation"].value == pytest.approx(rows.corr().loc["value", "estimate"])
     rest = [smf.ols(f"{name} ~ other_value", rows).fit().resid for name in ("value", "estimate")]
-    assert found["partial_correlation"].value == pytest.approx(np.corrcoef(*rest)[0, 1])
+    partial = partial_correlation(rows.assign(recipient=np.arange(200) // 4), "recipient")
+    assert partial.value == pytest.approx(np.corrcoef(*rest)[0, 1])
 
 
 def test_a_ratio_of_estimates_has_the_error_of_the_ratio():
