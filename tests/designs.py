@@ -42,7 +42,7 @@ def same_class(seed, signal=0.0):
 
 
 def nearly_same_class(seed, signal=0.0):
-    return homophily(seed, signal, alike=0.97)
+    return homophily(seed, signal, alike=0.95)
 
 
 def no_author(seed, signal=0.0):

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from rplib.copies import copies
+from rplib.protocols.copies import copies
 from tests import designs
 
 TABLE = designs.homophily(0)

@@ -13,8 +13,6 @@ from rplib.files import SOURCE
 CORE = [
     "corpora",
     "protocols",
-    "copies",
-    "weighting",
     "models",
     "runs",
     "analysis",

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from rplib.analysis.intervals import Estimate, indicators, jackknife
 from rplib.analysis.scores import over_seeds
@@ -47,11 +48,14 @@ def kappa(first: pd.DataFrame, second: pd.DataFrame, on: str = "correctness") ->
     size = len(values)
 
     def statistic(sums: np.ndarray) -> dict[str, np.ndarray]:
-        joint = (sums / sums.sum(-1, keepdims=True)).reshape(*sums.shape[:-1], size, size)
-        by_chance = (joint.sum(-1) * joint.sum(-2)).sum(-1)
-        return {on: (np.trace(joint, axis1=-1, axis2=-2) - by_chance) / (1 - by_chance)}
+        ours, theirs, agree = np.split(
+            sums / sums[..., :size].sum(-1, keepdims=True), [size, -1], -1
+        )
+        by_chance = (ours * theirs).sum(-1)
+        return {on: (agree[..., 0] - by_chance) / (1 - by_chance)}
 
-    terms = indicators(codes[: len(first)] * size + codes[len(first) :], size**2)
+    a, b = np.split(codes, 2)
+    terms = sparse.hstack([indicators(a, size), indicators(b, size), (a == b)[:, None]], "csr")
     return jackknife(first, terms, statistic)[on].between(-1, 1)
 
 

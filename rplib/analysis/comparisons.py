@@ -15,7 +15,7 @@ from rplib.analysis import intervals
 from rplib.analysis.intervals import Estimate
 from rplib.corpora.table import MIN_PEOPLE, ROLES
 from rplib.errors import check_name
-from rplib.weighting import capped
+from rplib.protocols.weighting import capped
 
 
 @dataclass(frozen=True)

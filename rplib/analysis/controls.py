@@ -10,13 +10,13 @@ import numpy as np
 import pandas as pd
 from sklearn.preprocessing import OneHotEncoder
 
-from rplib import weighting
 from rplib.analysis import numbers
 from rplib.analysis.comparisons import balanced_accuracy, compare, equally_many, strata
 from rplib.analysis.intervals import Estimate
 from rplib.corpora.table import MIN_PEOPLE, counterpart
 from rplib.models.baselines import linear
 from rplib.models.model import Task
+from rplib.protocols import weighting
 from rplib.runs import calibrating
 
 MOST_STRATA = 100

@@ -58,7 +58,7 @@ def estimates(run: Evidence) -> _Tables:
     numeric = "value" in run.rows
     by_message, by_person = _of_number(run) if numeric else _of_classes(run)
     main = "partial_correlation" if numeric else "balanced_accuracy"
-    added = {main: run.scores} if run.controls or (numeric and run.held) else {}
+    added = {main: run.scores} if run.controls or numeric else {}
     if run.controls:
         added["without_controls"] = run.plain
     if run.within_topics:

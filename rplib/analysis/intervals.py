@@ -23,6 +23,7 @@ Statistic = Callable[[np.ndarray], dict[str, np.ndarray]]
 
 
 _ANY = (-np.inf, np.inf)
+_BLOCK = 1_000_000  # numbers
 
 
 def _nothing() -> pd.Series:
@@ -163,11 +164,9 @@ def jackknife(
             return {name: Estimate(float(value)) for name, value in values.items()}
         ends, sums, ids = _sums_by_pair(rows, terms)
         members = indicators(ends[0], len(ids) + 1) + indicators(ends[1], len(ids) + 1)
-        by_unit = (members.T @ sums)[:-1]
         two_people = (ends < len(ids)).all(axis=0)
-        without_unit, without_pair = (
-            statistic(_less(total, x)) for x in (by_unit, sums[two_people])
-        )
+        without_unit = _without((members.T @ sums).tocsr()[:-1], total, statistic)
+        without_pair = _without(sums[two_people], total, statistic)
     wider = widening(rows, thresholded)
     population = _population(rows)
     salt = np.uint64(zlib.crc32(population.encode()))
@@ -223,9 +222,16 @@ def bootstrap(
     return pd.concat(blocks, ignore_index=True)
 
 
-def _less(total: np.ndarray, parts: np.ndarray) -> np.ndarray:
-    """Subtract, so that rounding leaves nothing of a total that one part holds entirely."""
-    return np.where(np.isclose(total, parts, rtol=1e-11, atol=0), 0, total - parts)
+def _without(
+    parts: sparse.csr_array, total: np.ndarray, statistic: Statistic
+) -> dict[str, np.ndarray]:
+    """Return a statistic of the total less each part, a block at a time to keep memory small."""
+    step, blocks = max(_BLOCK // len(total), 1), []
+    for start in range(0, max(parts.shape[0], 1), step):
+        left = total - parts[start : start + step].toarray()
+        # Rounding must leave nothing of a sum that one part holds entirely.
+        blocks.append(statistic(np.where(np.abs(left) <= 1e-11 * np.abs(total), 0, left)))
+    return {name: np.concatenate([block[name] for block in blocks]) for name in blocks[0]}
 
 
 def _population(rows: pd.DataFrame) -> str:
@@ -240,7 +246,7 @@ def _population(rows: pd.DataFrame) -> str:
 
 def _sums_by_pair(
     rows: pd.DataFrame, terms: sparse.csr_array
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+) -> tuple[np.ndarray, sparse.csr_array, np.ndarray]:
     """Sum terms over unordered pairs of units. A pair's end is ``len(ids)`` if nobody is there."""
     cells = rows[cluster_columns(rows)].to_numpy(dtype=np.int64)
     ids = np.unique(cells[cells >= 0])
@@ -248,5 +254,5 @@ def _sums_by_pair(
     first, second = place.min(axis=1), place.max(axis=1)
     second[second == first] = len(ids)
     pair, keys = pd.factorize(first * (len(ids) + 1) + second)
-    sums = (indicators(pair, len(keys)).T @ terms).toarray()
+    sums = (indicators(pair, len(keys)).T @ terms).tocsr()
     return np.array(np.divmod(keys, len(ids) + 1)), sums, ids

@@ -10,8 +10,8 @@ from rplib.analysis.comparisons import agreement, balanced_accuracy, cells, comp
 from rplib.analysis.intervals import Estimate, Statistic, indicators
 from rplib.corpora.table import ROLES
 from rplib.errors import check_name
+from rplib.protocols.weighting import capped
 from rplib.runs.calibrating import ABOUT_A_PERSON, calibrated, pooled
-from rplib.weighting import capped
 
 __all__ = ["METRICS", "bootstrap", "by_person", "cells", "metrics"]
 
@@ -50,7 +50,7 @@ def metrics(predictions: pd.DataFrame, role: str | None = None) -> dict[str, Est
     weight = capped(predictions["label"].factorize()[0], predictions.get(role))
     found = intervals.jackknife(predictions, *_confusion(predictions, weight))
     balanced = balanced_accuracy(predictions, role) if role else found["recall"]
-    found = {"balanced_accuracy": balanced, **found, **_auc(predictions, weight)}
+    found = {"balanced_accuracy": balanced, **found, "auc": _auc(predictions, weight)}
     return {name: each.between(0, 1) for name, each in found.items()}
 
 
@@ -177,26 +177,32 @@ def _confusion(predictions: pd.DataFrame, weight: np.ndarray) -> tuple[sparse.cs
     return terms, statistic
 
 
-def _auc(predictions: pd.DataFrame, weight: np.ndarray) -> dict[str, Estimate]:
-    """One-against-rest AUC. DeLong's placements make it a function of sums over messages."""
-    columns = []
-    for name in sorted(set(classes(predictions)).intersection(predictions["label"].unique())):
-        level = predictions[f"p_{name}"].factorize(sort=True, use_na_sentinel=False)[0]
-        inside = weight * (predictions["label"] == name).to_numpy()
-        outside = weight - inside
-        columns += [inside * _below(level, outside), inside]
-        columns += [outside * (1 - _below(level, inside)), outside]
-    if not columns:
-        return {"auc": Estimate()}
-    terms = np.column_stack(columns)
+def _auc(predictions: pd.DataFrame, weight: np.ndarray) -> Estimate:
+    """Return the mean over classes of the AUC against the rest."""
+    names = sorted(set(classes(predictions)).intersection(predictions["label"].unique()))
+    total = Estimate()
+    for done, name in enumerate(names):
+        found = _auc_of(predictions, weight, name)
+        total = Estimate.combine([(1, total), (1, found)]) if done else found
+    return Estimate.combine([(1 / max(len(names), 1), total)])
+
+
+def _auc_of(predictions: pd.DataFrame, weight: np.ndarray, name: str) -> Estimate:
+    """DeLong's placements make an AUC a function of sums over messages."""
+    level = predictions[f"p_{name}"].factorize(sort=True, use_na_sentinel=False)[0]
+    inside = weight * (predictions["label"] == name).to_numpy()
+    outside = weight - inside
+    placed = inside * _below(level, outside), outside * (1 - _below(level, inside))
+    terms = np.column_stack([*placed, inside, outside])
 
     def both_sides(sums: np.ndarray) -> np.ndarray:
-        return np.asarray(2 * (sums[..., 0::2] / sums[..., 1::2]).mean(-1))
+        return np.asarray((sums[..., :2] / sums[..., 2:]).sum(-1))
 
     def statistic(sums: np.ndarray) -> dict[str, np.ndarray]:
-        return {"auc": both_sides(sums) - both_sides(terms.sum(axis=0)) / 2}
+        return {"": both_sides(sums) - both_sides(total) / 2}
 
-    return intervals.jackknife(predictions, sparse.csr_array(terms), statistic, thresholded=False)
+    total = terms.sum(axis=0)
+    return intervals.jackknife(predictions, sparse.csr_array(terms), statistic, False)[""]
 
 
 def _below(level: np.ndarray, weight: np.ndarray) -> np.ndarray:

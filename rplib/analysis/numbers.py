@@ -10,8 +10,8 @@ from rplib.analysis import intervals
 from rplib.analysis.comparisons import contrasts, holds_identity, leverage, strata
 from rplib.analysis.intervals import Estimate
 from rplib.corpora.table import MIN_PEOPLE
+from rplib.protocols.weighting import capped
 from rplib.runs.calibrating import by_pool
-from rplib.weighting import capped
 
 
 def regression(predictions: pd.DataFrame, role: str | None = None) -> dict[str, Estimate]:
@@ -62,6 +62,11 @@ def partial_correlation(
         rows = rows.dropna(subset="other_value")
     elif how == "identity":
         rows, controls = rows[rows["author"] != -1], ["author", *controls]
+    if "fold" in rows:
+        # A fold of high values leaves low ones to train on, which would read as a signal reversed.
+        rows = rows.assign(
+            estimate=rows["estimate"] - rows.groupby("fold")["estimate"].transform("mean")
+        )
     stratum, weight = strata(rows, controls), capped(np.zeros(len(rows)), rows[role])
     if contrasts(rows, role, "value", stratum) < MIN_PEOPLE:
         return Estimate()

@@ -207,7 +207,7 @@ def _doubts(run: Evidence, level: float) -> Iterator[str]:
 def _remarks(run: Evidence) -> Iterator[str]:
     """Yield what the protocol did about the table that a reader should know."""
     if copies := run.checks.get("dropped_copies"):
-        yield f"Copies and near copies of another person's messages were set aside, {copies:,} in all."
+        yield f"Copies of another person's messages, exact or near, were set aside ({copies:,})."
     if constant := run.checks.get("dropped_constant"):
         yield (
             f"Whoever is a party to most of the messages cannot be held out, so the {constant:,} "

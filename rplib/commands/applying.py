@@ -76,6 +76,7 @@ def train(
     from rplib.corpora.sheets import column_name
     from rplib.files import cache, destination
     from rplib.models import saving
+    from rplib.runs.deploying import for_use
     from rplib.runs.records import record_name
     from rplib.runs.run import Run
     from rplib.runs.spec import RunSpec
@@ -90,7 +91,7 @@ def train(
     for left in run.rare_classes():
         logging.getLogger("rplib").warning(LEFT_OUT.format_map(left))
     checkpoints = cache("checkpoints") / record_name(spec, {name: table.attrs["digest"]})
-    profiler = run.for_use(checkpoints)
+    profiler = for_use(run, checkpoints)
     if out:
         saving.save(profiler, Path(out))
     shutil.rmtree(checkpoints, ignore_errors=True)

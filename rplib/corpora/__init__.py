@@ -63,7 +63,8 @@ def located(
                 f"{corpus} is built in. --column, --people and --encoding are for your own table."
             )
         return str(corpus)
-    if isinstance(corpus, str) and not (Path(corpus).suffix or Path(corpus).exists()):
+    path = Path(str(corpus)) if not isinstance(corpus, pd.DataFrame | Path | UserTable) else None
+    if path and not (path.suffix or path.exists()):
         raise unknown("corpus", corpus, [*CORPORA, "or the path of a message table"])
     return corpus if isinstance(corpus, UserTable) else UserTable(corpus, columns, people, encoding)
 

@@ -78,7 +78,7 @@ def read(path: Path, header: Header | None = None, encoding: str | None = None) 
                 raise InputError(f"it holds a {suffix} file. Save the table as CSV or .xlsx.")
             _check_size(file.seek(MAX_BYTES + 1) if path.suffix.lower() != suffix else 0)
             file.seek(0)
-            content = decode(file.read(), "it", encoding)
+            content = decode(file.read(), None, encoding)
         if not content.strip():
             raise InputError("it is empty.")
         if suffix in _JSON:

@@ -99,8 +99,9 @@ def decode(content: bytes, name: object, encoding: str | None = None) -> str:
         text = content.decode(encoding or json.detect_encoding(content))
     except UnicodeDecodeError as error:
         line = len((error.object[: error.start] + b".").splitlines())
+        where = f"line {line} of {name}" if name else f"line {line}"
         raise InputError(
-            f"line {line} of {name} is not {encoding or 'UTF-8'} text. Mend that line, or give "
+            f"{where} is not {encoding or 'UTF-8'} text. Mend that line, or give "
             "the file's encoding, as in --encoding cp1252 for Windows in western Europe."
         ) from error
     except LookupError as error:

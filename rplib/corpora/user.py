@@ -90,8 +90,10 @@ class UserTable:
         for role, names in found.items():
             lists = values.several(names, known) & ~names.isin(self.attributes_by_person.index)
             if lists.any():
-                note = "%s messages have several %ss, as message %d has. None counts as theirs."
-                log.warning(note, f"{lists.sum():,}", role, lists.to_numpy().argmax() + 1)
+                note = (
+                    "Messages with several %ss count as no one's: %s, the first being message %d."
+                )
+                log.warning(note, role, f"{lists.sum():,}", lists.to_numpy().argmax() + 1)
             found[role] = names.mask(lists)
         return pd.DataFrame(found, self.named.index)
 

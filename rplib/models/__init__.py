@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from rplib.errors import InputError, check_name, unknown
+from rplib.errors import InputError, check_name, check_seed, unknown
 from rplib.models import baselines, encoders
 from rplib.models.model import Model, Task
 from rplib.registry import Registry
@@ -100,6 +100,7 @@ def build(
     ['m']
     """
     entry, settings = look_up(model), recipe(model, hyperparameters)
+    check_seed(seed)
     if numeric and not entry.predicts_numbers:
         raise InputError(f"{model} predicts classes. For a number use tfidf, or an ENCODER:probe.")
     del settings["family"], settings["revision"]

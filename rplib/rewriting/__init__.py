@@ -12,7 +12,7 @@ import pandas as pd
 from tqdm import tqdm
 
 from rplib.defaults import SIMILARITY
-from rplib.errors import InputError, check_name
+from rplib.errors import InputError, check_name, check_seed
 from rplib.files import DAMAGED, atomic
 from rplib.models.profiler import Profiler
 from rplib.rewriting.edits import facts
@@ -88,6 +88,7 @@ def rewrite(
     ['Yes.']
     """
     check_name("method", method, METHODS)
+    check_seed(seed)
     if not 0 <= similarity <= 1:
         raise InputError(f"The similarity to keep is from 0 to 1, not {similarity}.")
     passages = [_PASSAGE.findall(text) for text in texts]

@@ -7,9 +7,9 @@ import pandas as pd
 from pandas.api.typing import DataFrameGroupBy
 from scipy.special import softmax
 
-from rplib import weighting
 from rplib.corpora.table import counterpart
 from rplib.models.calibration import Calibration, scores_of
+from rplib.protocols import weighting
 
 #: The columns that intervals need, and that all of one person's messages have in common.
 ABOUT_A_PERSON = ["population", "group", "fold"]
@@ -63,6 +63,28 @@ def fitted(rows: pd.DataFrame, role: str) -> Calibration:
     if "messages" in rows:
         return Calibration.of_people(scores_of(given), truth, weights, rows["messages"].to_numpy())
     return Calibration.of_messages(scores_of(given), truth, weights)
+
+
+def applied(calibration: Calibration, rows: pd.DataFrame) -> pd.DataFrame:
+    """Return predictions for messages under a calibration."""
+    given = answers(rows)
+    return with_probabilities(rows, calibration.apply(scores_of(given)), given.columns)
+
+
+def updated(rows: pd.DataFrame, part: pd.DataFrame) -> pd.DataFrame:
+    """Put the new answers for one attribute back among those of all."""
+    if len(part) == len(rows):
+        return part[rows.columns]
+    changed = ("p_" + answers(part).columns).tolist()
+    rows = rows.astype(dict.fromkeys(changed, float))
+    rows.loc[part.index, ["predicted", *changed]] = part[["predicted", *changed]]
+    return rows
+
+
+def rounded(rows: pd.DataFrame) -> pd.DataFrame:
+    """Keep the probabilities to the four places that a record holds."""
+    short = rows.filter(regex="^(p|true)_").round(4).astype("float32")
+    return pd.concat([rows.drop(columns=short.columns), short], axis="columns")[rows.columns]
 
 
 def calibrated(rows: pd.DataFrame, role: str) -> pd.DataFrame:

@@ -120,7 +120,11 @@ def _made(
     for spec in specs:
         if spec.scored_on:
             began, abroad = time.monotonic(), run.on(spec.scored_on)
-            yield spec, abroad.transfer(model), _facts(began) | facts | {"people": abroad.people}
+            yield (
+                spec,
+                abroad.transfer(model, run),
+                _facts(began) | facts | {"people": abroad.people},
+            )
 
 
 def _digests(tables: Mapping[str, pd.DataFrame]) -> dict[str, str]:

@@ -1,10 +1,8 @@
 """Train one model under one protocol, and tabulate what it predicts."""
 
-import logging
-import math
 import time
 from collections.abc import Mapping
-from dataclasses import asdict, replace
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -17,20 +15,18 @@ from rplib.corpora.catalogue import card, population
 from rplib.corpora.table import counterpart, role_of, roles
 from rplib.errors import InputError
 from rplib.files import cache
-from rplib.models.calibration import scores_of
 from rplib.models.counts import read_once
 from rplib.models.identifiers import hide
 from rplib.models.profiler import Profiler, Values
+from rplib.protocols.screening import without_rare_values
 from rplib.runs import calibrating
 from rplib.runs.settings import SETTINGS, Setting, Weights, as_columns
 from rplib.runs.spec import RunSpec, fingerprint
 
-log = logging.getLogger("rplib")
 _NOTHING = np.arange(0)
 #: What a record has in place of the number of a person who is a party to most of the messages.
 CONSTANT = -2
 _REASONS = ("unlabelled", "constant", "copies", "rare")
-_ENOUGH_TO_CALIBRATE = 200  # people
 #: From this many characters, two equal messages are unlikely to have been written twice.
 LONG_DUPLICATE = 50
 _BY_CLASS_ONLY = Weights(protocols.Protocol("person", cells=False))
@@ -59,7 +55,7 @@ class Run:
         )
         for name in self.targets[1:] if self.protocol.guarded else ():
             for column in name, counterpart(name):
-                self.messages = protocols.without_rare_values(self.messages, column)
+                self.messages = without_rare_values(self.messages, column)
 
     @cached_property
     def splits(self) -> list[protocols.Split]:
@@ -99,11 +95,25 @@ class Run:
         other = self.messages.get(counterpart(self.targets[0]))
         return other is not None and other.dtype != float and other.nunique() > 1
 
+    @property
+    def calibrates(self) -> bool:
+        """Whether there are answers that the protocol wants calibrated."""
+        has_classes = any(self.chunks[name].dtype != float for name in self.targets)
+        reads_text = models.look_up(self.spec.model).reads_text
+        return bool(self.protocol.guarded and reads_text and has_classes)
+
+    def to_calibrate(self, rows: pd.DataFrame) -> dict[str, pd.DataFrame]:
+        """Divide the predictions of classes by attribute."""
+        names = rows.get("attribute", pd.Series(self.targets[0], rows.index))
+        return {str(n): part for n, part in rows.groupby(names) if self.chunks[n].dtype != float}
+
     def rare_classes(self) -> list[dict[str, Any]]:
         """List the classes that were set aside for having too few people."""
         rows, role = self.set_aside.get("rare", self.chunks[:0]), role_of(self.spec.target)
-        sizes = rows.groupby(self.targets[0])[role].agg(people="nunique", messages="size")
-        return [{"label": label, **counts} for label, counts in sizes.to_dict("index").items()]
+        return [
+            {"label": label, "people": part[role].nunique(), "messages": len(part)}
+            for label, part in rows.groupby(self.targets[0])
+        ]
 
     def on(self, corpus: str) -> "Run":
         """Prepare another corpus in the same way."""
@@ -149,40 +159,25 @@ class Run:
             "checks": self._checks(),
         }
         rows = pd.concat(folds).sort_values("message", kind="stable", ignore_index=True)
-        return self._finished(rows), first, facts | totals
+        for name, part in self.to_calibrate(rows).items() if self.calibrates else ():
+            rows = calibrating.updated(rows, calibrating.calibrated(part, role_of(name)))
+        return calibrating.rounded(rows), first, facts | totals
 
-    def for_use(self, checkpoints: Path | None = None) -> Profiler:
-        """Train on every message, and calibrate by how a model of most people does on the rest."""
-        with read_once(self.inputs[self.messages.index]):
-            held_out = self._held_out(checkpoints) if self._calibrates else {}
-            model, _ = self.fit(self.splits[0], checkpoints)
-        role, calibrations = role_of(self.spec.target), {}
-        for name, rows in held_out.items():
-            by_message, given = calibrating.fitted(rows, role), calibrating.answers(rows)
-            p = by_message.apply(scores_of(given))
-            people = calibrating.with_probabilities(rows, p, given.columns)
-            by_person = calibrating.fitted(calibrating.pooled(people, role, []), role)
-            calibrations[name] = {"message": asdict(by_message), "person": asdict(by_person)}
-        model.calibrations_, model.hidden_ = calibrations, self.spec.mask
-        return model
+    def transfer(self, model: Profiler, home: "Run") -> pd.DataFrame:
+        """Score another corpus's first model on what this corpus's own models are tested on.
 
-    def _held_out(self, checkpoints: Path | None) -> dict[str, pd.DataFrame]:
-        """Predict each attribute with classes, for as many folds as calibration needs."""
-        strict, role = protocols.PROTOCOLS["strict"], role_of(self.spec.target)
-        try:
-            splits = protocols.split(self.messages, self.targets[0], strict, self.spec.seed)
-        except InputError as error:
-            log.warning("The model will not be calibrated. %s", error)
-            return {}
-        folds = math.ceil(len(splits) * _ENOUGH_TO_CALIBRATE / self.messages[role].nunique())
-        splits = splits[: 1 if self.spec.family == "fine-tuned" else folds]
-        found = (self.predict(self.fit(each, checkpoints)[0], each, 0) for each in splits)
-        return self._by_attribute(pd.concat(found, ignore_index=True))
-
-    def transfer(self, model: Profiler) -> pd.DataFrame:
-        """Score a model from elsewhere on what this corpus's own models are tested on."""
-        tested = protocols.Split(_NOTHING, _NOTHING, self.test_rows)
-        return self._finished(self.predict(model, tested, fold=0))
+        It is calibrated at ``home``, since whoever carries it abroad has no labels there.
+        """
+        rows = self.predict(model, protocols.Split(_NOTHING, _NOTHING, self.test_rows), fold=0)
+        held = (
+            home.to_calibrate(home.predict(model, home.splits[0], fold=0))
+            if home.calibrates
+            else {}
+        )
+        for name, part in self.to_calibrate(rows).items() if held else ():
+            calibration = calibrating.fitted(held[name], role_of(name))
+            rows = calibrating.updated(rows, calibrating.applied(calibration, part))
+        return calibrating.rounded(rows)
 
     def predict(self, model: Profiler, split: protocols.Split, fold: int) -> pd.DataFrame:
         """Return a row for each message and attribute, with neither the text nor anyone's id."""
@@ -224,27 +219,6 @@ class Run:
             return []
         found = protocols.constants(protocols.labelled(self.chunks, self.targets[0]))
         return sorted(set(found) - set(self.messages[role_of(self.spec.target)].unique()))
-
-    @property
-    def _calibrates(self) -> bool:
-        has_classes = any(self.chunks[name].dtype != float for name in self.targets)
-        reads_text = models.look_up(self.spec.model).reads_text
-        return bool(self.protocol.guarded and reads_text and has_classes)
-
-    def _by_attribute(self, rows: pd.DataFrame) -> dict[str, pd.DataFrame]:
-        """Divide the predictions of classes by attribute."""
-        names = rows.get("attribute", pd.Series(self.targets[0], rows.index))
-        return {str(n): part for n, part in rows.groupby(names) if self.chunks[n].dtype != float}
-
-    def _finished(self, rows: pd.DataFrame) -> pd.DataFrame:
-        """Calibrate where the protocol asks for it, and round as a record does."""
-        if self._calibrates:
-            for part in self._by_attribute(rows).values():
-                new = calibrating.calibrated(part, role_of(self.spec.target))
-                changed = ["predicted", *("p_" + calibrating.answers(new).columns)]
-                rows = rows.astype(dict.fromkeys(changed[1:], float))
-                rows.loc[part.index, changed] = new[changed]
-        return rows.assign(**rows.filter(regex="^(p|true)_").round(4).astype("float32"))
 
     def _training_set(
         self, split: protocols.Split
@@ -289,11 +263,10 @@ class Run:
         text, lengths = self.messages["text"].factorize()[0], self.messages["text"].str.len()
         repeats = np.hstack([s.test[np.isin(text[s.test], text[s.train])] for s in self.splits])
         aside = {reason: len(self.set_aside.get(reason, ())) for reason in _REASONS}
-        rare = self.set_aside.get("rare", self.chunks[:0])[role_of(self.spec.target)]
         return {
             "dropped_empty": self.table.attrs.get("dropped", 0),
             **{f"dropped_{reason}": count for reason, count in aside.items()},
-            "rare_people": rare.nunique(),
+            "rare_people": sum(each["people"] for each in self.rare_classes()),
             "duplicates": len(repeats),
             "long_duplicates": int((lengths.iloc[repeats] >= LONG_DUPLICATE).sum()),
         }

@@ -18,6 +18,7 @@ from rplib.corpora.table import role_of
 from rplib.models.profiler import Profiler
 from rplib.rewriting.guided import LogOdds
 from rplib.rewriting.methods import METHODS
+from rplib.runs.deploying import for_use
 from rplib.runs.kinds import Kind
 from rplib.runs.profiles import Study
 from rplib.runs.records import Record
@@ -204,7 +205,7 @@ def _fitted(spec: RunSpec, run: Run, split: protocols.Split) -> Profiler:
     key = (spec, run.table.attrs["digest"])
     if key not in _trained:
         saved = replace(spec, corpus=USER_TABLE, protocol="everyone")
-        _trained[key] = Run(saved, run.messages.iloc[split.train]).for_use()
+        _trained[key] = for_use(Run(saved, run.messages.iloc[split.train]))
     return _trained[key]
 
 

@@ -75,6 +75,16 @@ def test_a_partial_correlation_is_that_of_two_residuals():
     assert found.standard_error == pytest.approx((1 - found.value**2) / 500**0.5, rel=0.15)
 
 
+def test_the_folds_own_means_do_not_reverse_a_correlation():
+    rows = pd.DataFrame(
+        {"recipient": range(50), "fold": np.arange(50) // 10, "value": np.arange(50.0)}
+    )
+    others = (rows["value"].sum() - rows.groupby("fold")["value"].transform("sum")) / 40
+    rows["estimate"] = others + rows["value"] % 10 / 100
+    assert numbers.regression(rows)["correlation"].value < -0.9
+    assert numbers.partial_correlation(rows, "recipient").value > 0
+
+
 def test_a_topic_is_held_fixed_without_being_asked():
     result = rplib.evaluate(designs.topics(0))
     assert result.verdict == "confounded"

@@ -53,7 +53,7 @@ def test_guessing_the_other_party_scores_chance_over_cells_but_not_pooled():
     assert scored["recall"].value > 0.8
 
 
-def test_small_and_unknown_cells_are_left_out_and_classes_stay_equal():
+def test_cells_that_are_small_unknown_or_alone_are_left_out():
     def cell(label, other, people, right):
         ids = np.arange(people) + 100 * (label == "b")
         return pd.DataFrame({"recipient": ids, "label": label, "other": other}).assign(
@@ -65,9 +65,9 @@ def test_small_and_unknown_cells_are_left_out_and_classes_stay_equal():
         + [cell("b", "a", 4, 0)] * 3
         + [cell("b", "b", 8, 6)]
     )
-    assert cells(rows, "recipient")["weight"].tolist() == [0.25, 0.25, 0, 0, 0.5]
+    assert cells(rows, "recipient")["weight"].tolist() == [0, 0.5, 0, 0, 0.5]
     score = metrics(rows, "recipient")["balanced_accuracy"].value
-    assert score == pytest.approx(((0.9 + 0.2) / 2 + 0.75) / 2)
+    assert score == pytest.approx((0.2 + 0.75) / 2)
     thin = pd.concat([cell("a", "a", 10, 9), cell("b", "a", 4, 0), cell("b", "b", 2, 2)])
     assert metrics(thin, "recipient")["balanced_accuracy"].value == pytest.approx((0.9 + 2 / 6) / 2)
 

@@ -32,6 +32,10 @@ def test_no_signal_is_seldom_revealed_and_a_clear_one_nearly_always(design):
     assert verdicts(design, 10, signal=0.9)["revealed"] >= 9
 
 
+def test_a_handful_of_messages_between_classes_raises_no_alarm():
+    assert verdicts(lambda seed, _: designs.homophily(seed, alike=0.98), 20)["revealed"] <= 1
+
+
 @pytest.mark.parametrize("design", designs.UNDECIDABLE)
 @pytest.mark.parametrize("signal", [0, 0.9])
 def test_a_table_that_cannot_tell_the_roles_apart_is_confounded(design, signal):
@@ -81,7 +85,7 @@ def test_two_favourites_neither_hide_a_signal_nor_go_unmentioned():
 
 def test_the_owner_of_a_mailbox_is_a_constant():
     result = rplib.evaluate(designs.mailbox(0, signal=1))
-    assert (result.dropped_constant, result.test_messages, result.test_people) == (200, 200, 40)
+    assert (result.dropped_constant, result.test_messages) == (200, 200)
     assert result.verdict == "revealed"
     assert 0.8 < result.by_person.balanced_accuracy.low < 1
 

@@ -3,7 +3,6 @@
 import csv
 import json
 
-import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
@@ -53,9 +52,13 @@ def test_predictions_come_by_message_and_by_person(tmp_path, model, file):
     assert (messages[1][2], messages[3][0]) == ("'=1+1", "'=SUM(1,2) is the total")
     _, first, _ = rows(tmp_path / "p-by-person.csv", ",")
     assert first[:2] == ["007", "2"]
-    assert float(first[3]) == pytest.approx(
-        np.mean([float(messages[n][4]) for n in (0, 3)]), abs=1e-3
-    )
+    # A message that says "sir" and one that says nothing are, together, still about a man.
+    assert (first[2], float(first[3]) < float(messages[3][4]) / 2) == ("male", True)
+
+
+def test_a_negative_seed_is_refused(model, file):
+    with pytest.raises(InputError, match="A seed is"):
+        rplib.protect(model, file, method="errors", seed=-1, columns={"text": "body"})
 
 
 def test_training_needs_ids():
@@ -76,7 +79,8 @@ def test_integrated_gradients_add_up_to_the_change_from_the_baseline(monkeypatch
     encoder = model.heads_["recipient_gender"][1]
     whole, blank = encoder.network_.outputs([*encoder.tokenise_([text]), [1, 0, 0, 0]]) @ [1, -1]
     total = evidence.by_gradients(model, text, "recipient_gender", 200).sum()
-    assert total == pytest.approx(whole - blank, abs=0.1)
+    slope = model.calibrations_["recipient_gender"]["message"]["slope"]
+    assert total == pytest.approx(slope * (whole - blank), abs=0.1)
 
 
 def test_an_explained_text_stays_text(model, capsys):

@@ -159,5 +159,5 @@ def test_a_result_has_attributes_and_is_still_a_dictionary():
     assert result.by_person.auc.low == result["by_person"]["auc"]["low"]
     assert year.rmse.estimate < year.rmse_of_mean.estimate
     assert json.loads(json.dumps(result))["auc"] == pickle.loads(pickle.dumps(result)).auc
-    with pytest.raises(AttributeError, match="It has: test_messages"):
+    with pytest.raises(AttributeError, match="It has: verdict"):
         year.auc  # noqa: B018

@@ -107,7 +107,7 @@ def test_a_tsv_without_quoting_keeps_its_quotation_marks(tmp_path, texts):
         ("m.tsv", 'text\tauthor\nhi\ta\nfirst line\nsecond\tb\n"No" I said\tc\n', "line 3 has 1"),
         ("m.csv", "Title\n\ntext,author\nhi,a\nshort\n", "line 5 has 1"),
         ("m.csv", 'text,author\n"No" I said,a\n', "quotation mark in the row at line 2"),
-        ("m.csv", "text\ncafé\n".encode() + b"caf\xe9\n", "line 3 of it is not UTF-8.*--encoding"),
+        ("m.csv", "text\ncafé\n".encode() + b"caf\xe9\n", "line 3 is not UTF-8.*--encoding"),
         ("m.csv", "", "it is empty"),
         ("m.csv", "text,recipient\nhi,1.23457E+18\n", "was rounded"),
         ("m.csv.gz", b"text\nhi\n", "is not what its ending says"),

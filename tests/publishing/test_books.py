@@ -12,6 +12,7 @@ from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 import nbformat
+import pandas as pd
 import papermill
 import pytest
 from bs4 import BeautifulSoup
@@ -21,6 +22,7 @@ import rplib
 from rplib.corpora.simulated import Simulation
 from rplib.files import SOURCE
 from rplib.publishing import builder, colab
+from tests import designs
 
 pytestmark = pytest.mark.books
 NOTEBOOKS = [SOURCE / "index.ipynb", *sorted(SOURCE.glob("notebooks/*.ipynb"))]
@@ -217,9 +219,10 @@ def test_a_report_shows_hostile_labels_as_text_and_gives_nobody_away(tmp_path):
         table[role] = "person" + table[role]
         table[f"{role}_<i>$kind$"] = table.pop(f"{role}_gender").map(labels)
     table["recipient_mail"] = table["recipient"] + "@example.org"
+    table["recipient_mail_host"] = "<i>host</i>"
     table["text"] += " " + table["recipient"]
     table.to_csv(path := tmp_path / "<b>secret.csv", index=False)
-    front = rplib.study(path, tmp_path / "report")
+    front = rplib.study(path, tmp_path / "report", control="author,recipient_mail_host")
 
     written = "".join(f.read_text(errors="ignore") for f in front.parent.rglob("*") if f.is_file())
     assert not re.search(r"person\d|secret\.csv|rplib-report|Switchboard", written)
@@ -236,8 +239,21 @@ def test_a_report_shows_hostile_labels_as_text_and_gives_nobody_away(tmp_path):
         assert not page.query_selector("article img, article i, article .math")
 
 
+def test_a_report_on_a_number_saves_its_tables_and_figures(tmp_path):
+    table = designs.ages(0, signal=0.7)
+    front, result = rplib.study(table, tmp_path / "report"), rplib.evaluate(table)
+    verdict = pd.read_csv(front.parent / "tables/verdict.csv")
+    assert (set(verdict["verdict"]), verdict["reason"].tolist()) == ({"revealed"}, result.reasons)
+    scores = pd.read_csv(front.parent / "tables/held_fixed.csv").set_index(["reading", "unit"])
+    found = scores.loc[("Whole text", "By message"), "estimate"]
+    assert found == pytest.approx(result.partial_correlation.estimate, abs=1e-4)
+    assert f"{found:.3f} (" in (front.parent / "tables/held_fixed.tex").read_text()
+    assert "<path" in (front.parent / "figures/held_fixed.svg").read_text()
+    assert faults(front.parent) == []
+
+
 def test_a_report_on_a_corpus_with_no_signal_and_no_authors_says_so(tmp_path):
     table = Simulation(0, 0, quirks=0).table()[["text", "recipient", "recipient_gender"]]
     front = rplib.study(table, tmp_path / "report")
-    assert "No model here could tell" in front.read_text()
+    assert "Verdict: not found" in front.read_text()
     assert faults(front.parent) == []

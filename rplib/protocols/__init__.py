@@ -7,23 +7,29 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from rplib import weighting
-from rplib.copies import copies
-from rplib.corpora.table import (
-    MIN_PEOPLE,
-    ROLES,
-    attributes,
-    counterpart,
-    is_numeric,
-    join_runs,
-    parts_of,
-    role_of,
-    roles,
-    run_starts,
-    varying,
-)
-from rplib.corpora.values import check_classes
-from rplib.errors import InputError, check_name
+from rplib.corpora.table import counterpart, join_runs, role_of, roles, run_starts
+from rplib.errors import InputError
+from rplib.protocols import weighting
+from rplib.protocols.screening import constants, screen
+from rplib.protocols.target import classes, default_target, labelled, targets
+
+__all__ = [
+    "PROTOCOLS",
+    "Protocol",
+    "Split",
+    "chunk",
+    "classes",
+    "constants",
+    "default_target",
+    "involving",
+    "labelled",
+    "sample",
+    "screened",
+    "shuffled_ranks",
+    "split",
+    "targets",
+    "weights",
+]
 
 
 @dataclass(frozen=True)
@@ -131,102 +137,6 @@ def chunk(table: pd.DataFrame, limit: int | None) -> pd.DataFrame:
     return chunks.assign(text=join_runs(pieces, np.array(starts)))
 
 
-def targets(table: pd.DataFrame, target: str) -> tuple[pd.DataFrame, list[str]]:
-    """Return the columns that a target names, and the table with those ready to be learnt.
-
-    Commas part several attributes, ``author_*`` is all of a role's, and ``recipient_gender+age`` is
-    an intersection. Numeric attributes become floats. The first attribute decides the split.
-    """
-    if not attributes(table):
-        raise InputError("The table has no attribute. Add a column such as recipient_gender.")
-    role, names = role_of(target), [name.strip("_") for name in target.split(",")]
-    if target == f"{role}_*":
-        names = [name for name in attributes(table) if role_of(name) == role] or names
-    table = table.copy(deep=False)
-    for name in names:
-        if role_of(name) in ROLES and role_of(name) != role:
-            raise InputError(f"{target} mixes two roles. Profile one at a time.")
-        _prepare(table, name)
-    return table, names
-
-
-def _prepare(table: pd.DataFrame, name: str) -> None:
-    """Write a target's column into a table, and the other party's if that is known."""
-    role = role_of(name)
-    if role in ROLES and not any(role_of(column) == role for column in table):
-        raise InputError(f"No message has a single known {role}, so {name} cannot be predicted.")
-    parts = parts_of(name) if role in ROLES else [name]
-    for column in parts:
-        check_name("target", column, attributes(table))
-        check_classes(column, table[column].dropna().unique().tolist())
-        _check_fixed(table, column)
-    for column, columns in (name, parts), (counterpart(name), [*map(counterpart, parts)]):
-        if set(columns) <= set(table):
-            first, *rest = (table[each] for each in columns)
-            table[column] = first.str.cat(rest, sep=", ") if rest else first
-    if is_numeric(table, name):
-        for column in {name, counterpart(name)} & set(table):
-            table[column] = pd.to_numeric(table[column], errors="coerce").astype(float)
-
-
-def _check_fixed(table: pd.DataFrame, name: str) -> None:
-    conflicts = varying(table, name)
-    for person, rows in conflicts.groupby("person") if len(conflicts) else ():
-        seen = ", ".join(map("{} in message {}".format, rows["value"].head(3), rows.index + 1))
-        raise InputError(
-            f"Person {person!r} has more than one {name.partition('_')[2]}: {seen}. Correct the "
-            "table, or choose another target. What changes within a person can be a --control."
-        )
-
-
-def default_target(table: pd.DataFrame) -> str:
-    """Choose a recipient's attribute before an author's, and gender before the rest.
-
-    One that changes within a person, or that is different for nearly everyone, comes last.
-    """
-
-    def rank(name: str) -> tuple[bool, ...]:
-        usable = varying(table, name).empty and (
-            is_numeric(table, name) or _has_classes(table, name)
-        )
-        return not usable, role_of(name) != "recipient", not name.endswith(("_gender", "_sex"))
-
-    names = attributes(table)
-    return "recipient_gender" if "recipient_gender" in names else min(names, key=rank, default="")
-
-
-def _has_classes(table: pd.DataFrame, name: str) -> bool:
-    return bool((class_sizes(table, name) >= MIN_PEOPLE).sum() > 1)
-
-
-def class_sizes(table: pd.DataFrame, *names: str) -> pd.Series:
-    """Count the people who have each value in any of some columns, or without ids the messages."""
-    owners = (
-        pd.DataFrame({"person": table.get(role_of(n), table.index), "value": table[n]})
-        for n in names
-    )
-    return pd.concat(owners).dropna().drop_duplicates()["value"].value_counts()
-
-
-def classes(table: pd.DataFrame, targets: list[str]) -> list[str]:
-    """Return the classes of a target, for work that cannot take a number or several attributes."""
-    if len(targets) > 1 or table[targets[0]].dtype == float:
-        raise InputError(
-            f"This needs one attribute with classes, and {','.join(targets)} is not that. Put "
-            "numbers into bands, or use `rplib evaluate`."
-        )
-    return sorted(table[targets[0]].dropna().unique())
-
-
-def labelled(table: pd.DataFrame, target: str) -> pd.DataFrame:
-    """Keep the messages whose target is known, along with the id of its owner if ids are given."""
-    check_name("target", target, attributes(table))
-    table = table.dropna(subset=[name for name in (target, role_of(target)) if name in table])
-    if table[target].nunique() < 2:
-        raise InputError(f"{target} has a single class, so there is nothing to tell apart.")
-    return table
-
-
 def sample(table: pd.DataFrame, target: str, protocol: Protocol) -> pd.DataFrame:
     """Choose the messages that a protocol uses.
 
@@ -261,14 +171,11 @@ def screened(
 ) -> tuple[pd.DataFrame, dict[str, pd.DataFrame]]:
     """Return the :func:`sample`, and the messages that were set aside for each reason."""
     priority = np.random.default_rng(protocol.sample_seed).permutation(len(table))
-    rows, aside = labelled(table, target), {}
-    aside["unlabelled"] = table.drop(rows.index)
+    rows = labelled(table, target)
+    aside = {"unlabelled": table.drop(rows.index)}
     if role_of(target) in rows and not protocol.unweighted:
-        guards = {"constant": _of_constants, "copies": _copied} if protocol.guarded else {}
-        for reason, find in (guards | {"rare": _of_rare_classes}).items():
-            found = find(rows, target)
-            aside[reason], rows = rows[found], rows[~found]
-        rows = without_rare_values(rows, counterpart(target))
+        rows, further = screen(rows, target, bool(protocol.guarded))
+        aside |= further
     if protocol.undersample and table[target].dtype != float:
         rows = _undersampled(rows, target, protocol, pd.Series(priority, table.index))
     return rows, aside
@@ -287,57 +194,6 @@ def _undersampled(
         )
     rank = order[table.index].groupby([table[key] for key in keys]).rank()
     return table[rank <= sizes.min()]
-
-
-def constants(table: pd.DataFrame) -> list[str]:
-    """Return whoever is a party to most of the messages, such as the owner of a mailbox.
-
-    Such a person cannot be held out, since little would be left to train on.
-
-    >>> constants(pd.DataFrame({"author": ["me", "a", "me"], "recipient": ["b", "me", "c"]}))
-    ['me']
-    """
-    first, *rest = (table[role] for role in roles(table))
-    counts = pd.concat([first, *(each[each != first] for each in rest)]).value_counts()
-    return counts.index[2 * counts > len(table)].tolist()
-
-
-def _of_constants(table: pd.DataFrame, target: str) -> np.ndarray:
-    role = role_of(target)
-    found = table[role].isin(constants(table)).to_numpy()
-    # With no other people to tell apart, setting them aside would leave nothing to learn.
-    return found & (table.loc[~found, target].nunique() > 1)
-
-
-def _copied(table: pd.DataFrame, target: str) -> np.ndarray:
-    if "text" not in table:
-        return np.zeros(len(table), bool)
-    found = copies(table["text"], table[role_of(target)])
-    if _has_classes(table, target) and not _has_classes(table[~found], target):
-        raise InputError(
-            f"{found.sum():,} of the {len(found):,} messages are copies of another person's. "
-            "Without them too few people are left. Add messages that differ."
-        )
-    return found
-
-
-def _of_rare_classes(table: pd.DataFrame, target: str) -> np.ndarray:
-    """Mark classes of under five people, or of under twenty beside one fifty times as large."""
-    sizes = class_sizes(table, target)
-    rare = sizes < np.clip(sizes.max() / 50, MIN_PEOPLE, 4 * MIN_PEOPLE)
-    if table[target].dtype == float or (~rare).sum() < 2:
-        return np.zeros(len(table), bool)
-    return table[target].isin(sizes.index[rare]).to_numpy()
-
-
-def without_rare_values(table: pd.DataFrame, name: str) -> pd.DataFrame:
-    """Make unknown a class that so few people have, in either role, that it points to them."""
-    if name not in table or table[name].dtype == float:
-        return table
-    sizes = class_sizes(table, *table.filter([name, counterpart(name)]))
-    return table.assign(
-        **{name: table[name].mask(table[name].isin(sizes.index[sizes < MIN_PEOPLE]))}
-    )
 
 
 def weights(train: pd.DataFrame, target: str, protocol: Protocol) -> np.ndarray:
