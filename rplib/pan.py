@@ -99,12 +99,12 @@ def predict(
     import pandas as pd
 
     from rplib.authors import formats
-    from rplib.files import atomic
+    from rplib.files import atomic, destination
     from rplib.models import saving
 
     texts, language = _authors(Path(source))
-    if out:
-        _check_answers_folder(Path(out), Path(source))
+    if out is not None:
+        _check_answers_folder(destination(out), Path(source))
     profiler = saving.load(model)
     if "author_gender" not in profiler.heads_:
         raise InputError("That model does not profile authors. Make one with `rplib pan train`.")

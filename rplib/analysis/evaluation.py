@@ -76,7 +76,8 @@ def _of_number(run: Evidence) -> _Tables:
 
 
 def _of_classes(run: Evidence) -> _Tables:
-    tables = metrics(run.rows, cell_role(run.spec)), of_people(run.rows, run.spec)
+    people = of_people(run.rows, run.spec, run.plain.by_person)
+    tables = metrics(run.rows, cell_role(run.spec)), people
     for table in tables:
         table["pooled_balanced_accuracy"] = table["recall"]
     return tables

@@ -39,8 +39,10 @@ def person_metrics(record: Record) -> dict[str, Estimate]:
     return of_people(_classified(record), record.spec)
 
 
-def of_people(predictions: pd.DataFrame, spec: RunSpec) -> dict[str, Estimate]:
-    """Score the people in a spec's predictions. Balanced accuracy pools them within each cell."""
+def of_people(
+    predictions: pd.DataFrame, spec: RunSpec, balanced: Estimate | None = None
+) -> dict[str, Estimate]:
+    """Score the people in a spec's predictions, given ``balanced`` accuracy by cell if known."""
     role = role_of(spec.target)
     if not PROTOCOLS[spec.protocol].guarded or not look_up(spec.model).reads_text:
         scored = metrics(averaged(predictions, [role, "label"]))
@@ -49,7 +51,7 @@ def of_people(predictions: pd.DataFrame, spec: RunSpec) -> dict[str, Estimate]:
             scored["balanced_accuracy"] = balanced_accuracy(pools, role)
         return scored
     scored = metrics(calibrated(pooled(predictions, role, []), role))
-    return scored | {"balanced_accuracy": controls.by_person(predictions, role)}
+    return scored | {"balanced_accuracy": balanced or controls.by_person(predictions, role)}
 
 
 def _classified(record: Record) -> pd.DataFrame:

@@ -158,7 +158,7 @@ def _judged(run: Evidence, level: float) -> tuple[str, list[str]]:
         f"There are too few {unit}, or too few that can be compared, to rule a signal in or out."
     )
     return "cannot judge", [
-        f"The table cannot say whether messages reveal their {what}.",
+        f"This table cannot settle what the text says of the {what}.",
         found,
         cause,
     ]
@@ -167,41 +167,38 @@ def _judged(run: Evidence, level: float) -> tuple[str, list[str]]:
 def _doubts(run: Evidence, level: float) -> Iterator[str]:
     """Yield what else could account for a score that is above chance."""
     other, protocol = counterpart(run.role), PROTOCOLS[run.spec.protocol]
-    theirs = _named(counterpart(run.attribute))
     if protocol.hold_out == "message":
         yield "The same people are in training and in the test, so the model may recognise them."
     if not protocol.guarded and run.checks.get("long_duplicates", 0) > _MANY_COPIES * len(run.rows):
         yield "Many test messages are copies of training ones. The strict protocol sets them aside."
-    held = run.held or other in _names(run.controls)
-    if not held and any(
-        run.rows[n].notna().any() for n in run.rows.filter(["other", "other_value"])
-    ):
-        yield (
-            f"Too few messages pass between people who differ, so the model may be reading the "
-            f"{theirs}."
-        )
-    elif not held and run.role == "recipient":
-        lack = "Too few authors wrote to recipients who differ"
-        wanted = ("" if other in run.rows else "author or ") + counterpart(run.attribute)
-        yield (
-            f"{lack if other in run.rows else 'The table does not say who wrote the messages'}, so "
-            "the model may be reading the author. People tend to write to others like themselves. "
-            f"Add the column {wanted}."
-        )
-    for name in ("topic", other):
-        settled = name in _names(run.controls) or (name == other and run.held == "identity")
-        if name not in run.rows or settled:
-            continue
-        within = run.within_topics if name == "topic" else None
-        by_message = controlled.by_message(run.rows, run.role, [*run.controls, name])
-        if run.beats_chance(by_message, level=level / 2):
-            continue
-        within = within or run.within(name)
-        if run.beats_chance(within.by_message, within.by_person, level=level):
-            continue
-        if run.beats_chance(alone := controlled.alone(run.rows, run.role, [name]), level=0.05):
-            yield f"Knowing only the {name}, with no text, scores {_shown(run, alone)}."
-            yield _scored(run, within, _fixed(run, [*run.controls, name]))
+    if not run.held and other not in _names(run.controls):
+        yield from _about_the_other_party(run)
+    for name in run.rows.filter(["topic", other]):
+        if name not in _fixed(run, run.controls):
+            yield from _about_a_suspect(run, str(name), level)
+
+
+def _about_the_other_party(run: Evidence) -> Iterator[str]:
+    """Say why the other party could not be held fixed. An author needs no known recipient."""
+    theirs = counterpart(run.attribute)
+    risk = "the model may be reading the author, since people tend to write to their own kind"
+    if run.rows.filter(["other", "other_value"]).notna().any(axis=None):
+        yield f"Too few messages pass between people who differ to rule out the {_named(theirs)}."
+    elif run.role == "recipient" and "author" in run.rows:
+        yield f"Too few authors wrote to recipients who differ, so {risk}. Add {theirs}."
+    elif run.role == "recipient":
+        yield f"The table names no authors, so {risk}. Add the column author, or {theirs}."
+
+
+def _about_a_suspect(run: Evidence, name: str, level: float) -> Iterator[str]:
+    """Speak up if a column predicts the attribute, and holding it fixed leaves the text nothing."""
+    columns = [*run.controls, name]
+    for score in controlled.by_message, controlled.by_person:
+        if run.beats_chance(score(run.rows, run.role, columns), level=level / 2):
+            return
+    if run.beats_chance(alone := controlled.alone(run.rows, run.role, [name]), level=0.05):
+        yield f"Knowing only the {name}, with no text, scores {_shown(run, alone)}."
+        yield _scored(run, run.within(name), _fixed(run, columns))
 
 
 def _remarks(run: Evidence) -> Iterator[str]:
@@ -218,14 +215,15 @@ def _remarks(run: Evidence) -> Iterator[str]:
             f"Classes with too few people were left out, so this says nothing of them: "
             f"{run.checks['rare_people']:,} of the {run.role}s, with {rare:,} of the messages."
         )
-    for label, people in run.rows.groupby(run.rows.get("label", np.zeros(len(run.rows))))[run.role]:
-        shares = people.value_counts(normalize=True)
-        if shares.head(2).sum() > max(0.25, 6 / len(shares)):
-            which = f" in the class {label!r}" if "label" in run.rows else ""
-            yield (
-                f"Two of the {len(shares):,} people{which} account for {shares.head(2).sum():.0%} "
-                "of the messages, so each person's weight was capped."
-            )
+    label = run.rows["label"] if "label" in run.rows else pd.Series("", run.rows.index)
+    shares = run.rows[run.role].groupby(label).value_counts(normalize=True).groupby(level=0)
+    two, people = shares.head(2).groupby(level=0).sum(), shares.size()
+    if len(two := two[two > np.maximum(0.25, 6 / people)]):
+        worst = two.idxmax()
+        yield (
+            f"Two of the {people[worst]:,} people{f' in the class {worst!r}' if worst else ''} "
+            f"account for {two[worst]:.0%} of the messages, so each person's weight was capped."
+        )
 
 
 def _largest_small(run: Evidence, share: float) -> float:

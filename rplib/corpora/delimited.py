@@ -45,7 +45,7 @@ def parse(
     try:
         for cells in reader:
             if len(cells) == len(names):
-                rows.append(cells)
+                rows.append(tuple(cells))
             elif "".join(cells).strip():
                 if len(cells) < named or "".join(cells[len(names) :]).strip():
                     raise InputError(
@@ -53,7 +53,7 @@ def parse(
                         f"{len(cells)}. If a message holds a separator or a line break, put it in "
                         "quotation marks."
                     )
-                rows.append((cells + [""] * len(names))[: len(names)])
+                rows.append(tuple(cells + [""] * len(names))[: len(names)])
             done = reader.line_num
     except csv.Error as error:
         raise InputError(

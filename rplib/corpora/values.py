@@ -16,6 +16,7 @@ UNKNOWN = {"", "?", "na", "n/a", "#n/a", "nan", "null", "unknown"}
 #: Soft hyphens, spaces of no width, and the marks of writing direction that chat exports have.
 INVISIBLE = "[\u00ad\u061c\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]"
 _POINT = re.compile(r"[+-]?(?:(?:[1-9]\d{0,2}(?:,\d{3})+|\d+)(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?")
+_PLAIN_ID = re.compile(r"[\w:-]*", re.A)
 _SWAP = str.maketrans(".,", ",.")
 _SYNONYMS = {"woman": "female", "women": "female", "man": "male", "men": "male"}
 
@@ -106,7 +107,8 @@ def several(people: pd.Series, known: set[str]) -> pd.Series:
         by_comma = len(parts) > 1 and (not known.isdisjoint(parts) or cell.count(",") > 2)
         return by_comma or cell.count("@") > 1 or bool(re.search(r"[;|]", cell))
 
-    return people.isin([cell for cell in people.unique() if is_list(cell)])
+    suspects = people[people.str.contains(r"[;|,@ ]")].unique()
+    return people.isin([cell for cell in suspects if is_list(cell)])
 
 
 def check_classes(name: str, values: list[str]) -> None:
@@ -162,6 +164,8 @@ def _name(value: str) -> str:
 
 
 def _id(value: str) -> str:
+    if _PLAIN_ID.fullmatch(value):
+        return value
     value = _name(value).strip(";, ")
     if re.fullmatch(r"\[(?:['\"].*['\"]|[\d, ]*)\]", value):  # a list, as pandas writes it in a CSV
         value = re.sub(r"['\"]?, ?['\"]|(?<=\d), ?(?=\d)", "; ", value[1:-1]).strip("'\"")
@@ -173,5 +177,7 @@ def _id(value: str) -> str:
 def _each_distinct(cells: pd.Series, spell: Callable[[str], str]) -> pd.Series:
     codes, distinct = strings(cells).factorize()
     return (
-        pd.Series([spell(each) for each in distinct], dtype=str).take(codes).set_axis(cells.index)
+        pd.Series([spell(each) for each in distinct.tolist()], dtype=str)
+        .take(codes)
+        .set_axis(cells.index)
     )

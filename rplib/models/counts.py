@@ -23,7 +23,9 @@ FeatureFamily = Callable[[Sequence[str], str], list[Any]]
 #: A matrix of counts with a row for each text, and the term that each column counts.
 _Read = tuple[sparse.csr_array, pa.Array]
 _TEXT, _BLOCK = pa.large_string(), 10_000
-_corpus: ContextVar[tuple[pd.Index, dict[Any, _Read]] | None] = ContextVar("corpus", default=None)
+#: Some distinct texts, and their counts for each way of reading them so far.
+Reading = tuple[pd.Index, dict[Any, _Read]]
+_corpus: ContextVar[Reading | None] = ContextVar("corpus", default=None)
 
 
 def each_text(see: Callable[[str, str], Any]) -> FeatureFamily:
@@ -42,15 +44,18 @@ FEATURE_FAMILIES = Registry(
 
 
 @contextmanager
-def read_once(texts: pd.Series) -> Iterator[None]:
+def read_once(texts: pd.Series, earlier: Reading | None = None) -> Iterator[Reading]:
     """Let every :class:`Counts` in this block share one reading of some texts.
 
-    Only raw counts are shared. What a model keeps of them depends on its training texts alone.
+    Only raw counts are shared. What a model keeps of them depends on its training texts alone. An
+    ``earlier`` reading is used again if it has all the texts.
     """
-    distinct, outer = pd.Index(texts.unique(), dtype=object), _corpus.get()
-    token = _corpus.set(outer if outer and distinct.isin(outer[0]).all() else (distinct, {}))
+    distinct = pd.Index(texts.unique(), dtype=object)
+    covered = earlier and (earlier[0].get_indexer(distinct) >= 0).all()
+    reading = earlier if earlier and covered else (distinct, {})
+    token = _corpus.set(reading)
     try:
-        yield
+        yield reading
     finally:
         _corpus.reset(token)
 
@@ -148,14 +153,11 @@ def view(texts: Sequence[str], family: str, language: str = "en") -> list[Any]:
     return FEATURE_FAMILIES[family](texts, language)
 
 
-def count(texts: Iterable[str], family: str, longest: int) -> list[sparse.csr_array]:
-    """Count every single token of some texts, every pair, and so on, in a matrix each."""
-    return [matrix for matrix, _ in _ngrams(_tokens(list(texts), family, "en"), longest, " ")]
-
-
-def _tokens(texts: list[str], family: str, language: str) -> pa.Array:
-    blocks = (view(texts[i : i + _BLOCK], family, language) for i in range(0, len(texts), _BLOCK))
-    return pa.concat_arrays([pa.array(block, pa.large_list(_TEXT)) for block in blocks])
+def words_and_pairs(texts: Iterable[str]) -> tuple[sparse.csr_array, sparse.csr_array]:
+    """Count every word of some texts, and every pair of words."""
+    matrix, terms = Counts("words", longest=2)._read(texts)
+    words = len(terms) - pc.sum(pc.match_substring(terms, " "), min_count=0).as_py()
+    return matrix[:, :words], matrix[:, words:]
 
 
 def _read(
@@ -167,7 +169,8 @@ def _read(
         vectoriser = DictVectorizer()
         matrix = sparse.csr_array(vectoriser.fit_transform(view(texts, family, language)))
         return _narrow(matrix), pa.array(vectoriser.feature_names_, _TEXT)
-    tokens = _tokens(texts, family, language)
+    blocks = (view(texts[i : i + _BLOCK], family, language) for i in range(0, len(texts), _BLOCK))
+    tokens = pa.concat_arrays([pa.array(block, pa.large_list(_TEXT)) for block in blocks])
     grams = list(_ngrams(tokens, longest, "" if family == "characters" else " "))[shortest - 1 :]
     matrices, names = zip(*grams, strict=True)
     return _narrow(sparse.hstack(matrices, "csr")), pa.concat_arrays(names)

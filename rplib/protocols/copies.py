@@ -8,7 +8,7 @@ import pandas as pd
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from rplib.models.counts import count
+from rplib.models.counts import words_and_pairs
 
 #: A text that more people than this have is a stock phrase. A new person would get it too.
 STOCK_PEOPLE = 10
@@ -41,7 +41,7 @@ def copies(texts: pd.Series, people: pd.Series) -> np.ndarray:
     [False, True, False, False]
     """
     person = people.factorize(sort=True)[0]
-    words, pairs = count(texts, "words", longest=2)
+    words, pairs = words_and_pairs(texts)
     rng = np.random.default_rng(0)
     exact = pd.factorize(sum(each @ rng.random(each.shape[1]) for each in (words, pairs)))[0]
     long = words.sum(axis=1) >= LONG_WORDS

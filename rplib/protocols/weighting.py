@@ -17,16 +17,19 @@ def capped(cell: np.ndarray, person: pd.Series | None) -> np.ndarray:
     """
     if person is None:
         return np.ones(len(cell))
-    messages = pd.Series(1.0, pd.RangeIndex(len(cell))).groupby([cell, person.factorize()[0]])
-    counts = messages.size().sort_values(ascending=False)
-    ranked = counts.groupby(level=0)
-    share = np.maximum(MOST, 2 / ranked.transform("size"))
-    # If the k busiest people were each cut to that share, the others would have this much.
-    room = 1 - share * (ranked.cumcount() + 1)
-    limits = share * (ranked.transform("sum") - ranked.cumsum()) / room.where(room > 1e-9)
-    limit = limits.groupby(level=0).min().fillna(np.inf).reindex(cell).to_numpy()
-    weight = pd.Series(np.minimum(1, limit / messages.transform("size")))
-    return np.asarray(weight / weight.groupby(cell).transform("mean"))
+    cell = pd.factorize(cell)[0]
+    pool, home = _pools(cell, person)
+    counts, people, total = np.bincount(pool), np.bincount(home), np.bincount(cell)
+    order = np.lexsort((-counts, home))  # by cell, and in each the busiest people first
+    within = home[order]
+    rank = np.arange(len(order)) - (people.cumsum() - people)[within] + 1
+    share = np.maximum(MOST, 2 / people)[within]
+    # If the busiest so many were each cut to that share, the others would have this much.
+    room, rest = 1 - share * rank, total.cumsum()[within] - counts[order].cumsum()
+    limit = np.full(len(total), np.inf)
+    np.minimum.at(limit, within[room > 1e-9], (share * rest)[room > 1e-9] / room[room > 1e-9])
+    weight = np.minimum(1, limit[cell] / counts[pool])
+    return np.asarray(weight * (total / np.bincount(cell, weight))[cell])
 
 
 def balanced(label: pd.Series, other: pd.Series | None, person: pd.Series | None) -> np.ndarray:
@@ -37,15 +40,22 @@ def balanced(label: pd.Series, other: pd.Series | None, person: pd.Series | None
     """
     kind = label.factorize()[0]
     side = np.full(len(kind), -1) if other is None else other.factorize()[0]
-    cell = pd.Series(pd.factorize(kind * (side.max() + 2) + side + 1)[0])
-    size = cell.map(cell.value_counts())
+    cell, kind_of_cell = _pools(kind, pd.Series(side))
+    size = np.bincount(cell)[cell]
     if person is None:
-        weight = 1 / (size * cell.groupby(kind).transform("nunique"))
+        weight = 1 / (size * np.bincount(kind_of_cell)[kind])
     else:
-        people = pd.Series(person.factorize()[0])
-        full = (side >= 0) & (people.groupby(cell).transform("nunique") >= MIN_PEOPLE)
-        own = pd.Series(capped(kind, people) / np.bincount(kind)[kind])
-        left = own.where(full, 0).groupby(kind).transform("sum")
-        share = left / cell.where(full).groupby(kind).transform("nunique")
-        weight = (share * capped(cell.to_numpy(), people) / size).where(full, own)
+        full = (np.bincount(_pools(cell, person)[1]) >= MIN_PEOPLE) & (
+            np.bincount(cell, side < 0) == 0
+        )
+        own = capped(kind, person) / np.bincount(kind)[kind]
+        share = np.bincount(kind, own * full[cell]) / np.bincount(kind_of_cell, full).clip(1)
+        weight = np.where(full[cell], share[kind] * capped(cell, person) / size, own)
     return np.asarray(weight / weight.mean())
+
+
+def _pools(outer: np.ndarray, inner: pd.Series) -> tuple[np.ndarray, np.ndarray]:
+    """Give each pair of values a number. Return each row's, and the ``outer`` value of each."""
+    codes = inner.factorize(use_na_sentinel=False)[0]
+    pool, keys = pd.factorize(outer * (len(codes) + 1) + codes)
+    return pool, keys // (len(codes) + 1)

@@ -21,7 +21,7 @@ _ENOUGH = 200  # people, to calibrate on
 def for_use(run: Run, checkpoints: Path | None = None) -> Profiler:
     """Train on every message, and calibrate by how a model of most people does on the rest."""
     [everyone] = run.splits
-    with read_once(run.inputs[run.messages.index]):
+    with read_once(run.inputs[run.messages.index], run.reading):
         held_out = _held_out(run, checkpoints) if run.calibrates else {}
         model, _ = run.fit(everyone, checkpoints)
     role, calibrations = role_of(run.spec.target), {}

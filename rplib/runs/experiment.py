@@ -129,7 +129,7 @@ class Experiment:
             else:
                 cells = values.strings(self.table[name])
                 found[name] = cells if name in (*ROLES, *CONTEXT) else values.banded(cells)
-        return pd.DataFrame(found)
+        return pd.DataFrame(found).replace("", "(empty)")
 
     def check(self) -> None:
         """Refuse now whatever would stop the run later, and any target but one set of classes."""

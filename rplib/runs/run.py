@@ -50,9 +50,10 @@ class Run:
             self.setting = SETTINGS[spec.setting]
         chunks = protocols.chunk(table, self.card.chunk)
         self.chunks, self.targets = protocols.targets(chunks, spec.target)
-        self.messages, self.set_aside = protocols.screened(
-            self.chunks, self.targets[0], self.protocol
-        )
+        # The search for copies counts the same words that tf-idf will.
+        with read_once(self.chunks["text"]) as self.reading:
+            found = protocols.screened(self.chunks, self.targets[0], self.protocol)
+        self.messages, self.set_aside = found
         for name in self.targets[1:] if self.protocol.guarded else ():
             for column in name, counterpart(name):
                 self.messages = without_rare_values(self.messages, column)
@@ -143,7 +144,7 @@ class Run:
         # If only other people's corpora are trained on, every fold has the same training set.
         one_model = not any(map(self._has_our_people, self.sources))
         texts = [run.inputs[run.messages.index] for run in dict.fromkeys([self, *self.sources])]
-        with read_once(pd.concat(texts)):
+        with read_once(pd.concat(texts), self.reading):
             first, facts = self.fit(self.splits[0], checkpoints)
             folds, trainings = [self.predict(first, self.splits[0], fold=0)], [facts]
             for fold, split in enumerate(self.splits[1:], start=1):
@@ -187,7 +188,8 @@ class Run:
         about = about.join(self.pseudonyms).assign(characters=rows["text"].str.len().astype(int))
         tables = []
         for name, answer in model.profile(self.inputs[rows.index]).items():
-            table = about.assign(**self._outcome(rows, name, answer.set_axis(rows.index)))
+            outcome = pd.DataFrame(self._outcome(rows, name, answer.set_axis(rows.index)))
+            table = pd.concat([about, outcome], axis="columns")
             if len(self.targets) > 1:
                 table["attribute"] = name
             tables.append(table[rows[name].notna()])

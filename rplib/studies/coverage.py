@@ -10,7 +10,6 @@ from tqdm import trange
 from rplib.analysis import controls
 from rplib.analysis.intervals import widening
 from rplib.corpora.table import counterpart, role_of
-from rplib.models.counts import read_once
 from rplib.runs.kinds import Kind
 from rplib.runs.profiles import Study
 from rplib.runs.run import Run
@@ -27,17 +26,16 @@ def _shuffles(run: Run) -> pd.DataFrame:
     people = pd.concat(run.messages.groupby(role_of(name))[name].first() for name in columns)
     people, rng = people[~people.index.duplicated()], np.random.default_rng(run.spec.seed)
     plain = Run(replace(run.spec, kind="predictions"), run.table)
-    with read_once(plain.inputs):
-        for shuffle in trange(_SHUFFLES.get(run.spec.corpus, _FEW), desc="Shuffling", delay=5):
-            dealt, again = people.set_axis(rng.permutation(people.index)), copy.copy(plain)
-            labels = {name: run.messages[role_of(name)].map(dealt) for name in columns}
-            again.messages = run.messages.assign(**labels)
-            predictions = again.cross_fit()[0]
-            rows += [
-                {"shuffle": shuffle, "unit": unit, **score.as_dict()}
-                | {"standard_error": score.standard_error, "widening": widening(predictions)}
-                for unit, score in vars(controls.scores(predictions, role)).items()
-            ]
+    for shuffle in trange(_SHUFFLES.get(run.spec.corpus, _FEW), desc="Shuffling", delay=5):
+        dealt, again = people.set_axis(rng.permutation(people.index)), copy.copy(plain)
+        labels = {name: run.messages[role_of(name)].map(dealt) for name in columns}
+        again.messages = run.messages.assign(**labels)
+        predictions = again.cross_fit()[0]
+        rows += [
+            {"shuffle": shuffle, "unit": unit, **score.as_dict()}
+            | {"standard_error": score.standard_error, "widening": widening(predictions)}
+            for unit, score in vars(controls.scores(predictions, role)).items()
+        ]
     return pd.DataFrame(rows).round(5)
 
 
