@@ -23,13 +23,15 @@ DAMAGED = (OSError, ValueError, LookupError, TypeError, EOFError, BadZipFile, Un
 
 def cache(name: str) -> Path:
     """Return a folder of the user's cache, which ``RPLIB_CACHE`` moves. Only they can open it."""
+    if not os.environ.get("RPLIB_CACHE"):
+        private(_cache_root())
     return private(_cache_root() / name)
 
 
 def private(folder: Path) -> Path:
     """Make a folder if need be, and close it to other users."""
     folder.mkdir(0o700, parents=True, exist_ok=True)
-    with suppress(PermissionError):  # it is someone else's, or its drive has no permissions
+    with suppress(OSError):  # it is someone else's, or its drive has no permissions
         folder.chmod(0o700)
     return folder
 
@@ -51,7 +53,7 @@ def atomic(path: Path, secret: bool = False) -> Iterator[Path]:
         for file in files:
             with file.open("r+b") as written:
                 os.fsync(written.fileno())
-        with suppress(PermissionError):
+        with suppress(OSError):
             for each in {draft, *files} if secret else ():
                 each.chmod(0o700 if each.is_dir() else 0o600)
             if target.is_file() and not secret:

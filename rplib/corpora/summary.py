@@ -20,12 +20,13 @@ def summarise(table: pd.DataFrame) -> dict[str, Any]:
     def once_each(name: str) -> pd.Series:
         return table[[role_of(name), name]].dropna().drop_duplicates()[name]
 
+    names = sorted(attributes(table))
     return {
         "messages": len(table),
         "dropped_empty": table.attrs.get("dropped", 0),
         **{f"{n}s": int(table[n].nunique()) if n in table else 0 for n in (*ROLES, *CONTEXT)},
         "mean_characters": float(table["text"].str.len().mean()),
-        "attributes": {name: tally(table[name]) for name in attributes(table)},
-        "people": {n: tally(once_each(n)) for n in attributes(table) if role_of(n) in table},
+        "attributes": {name: tally(table[name]) for name in names},
+        "people": {n: tally(once_each(n)) for n in names if role_of(n) in table},
         "digest": digest(table),
     }

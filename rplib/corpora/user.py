@@ -1,6 +1,7 @@
 """Turn a user's own table into the message table."""
 
 import logging
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -105,12 +106,13 @@ class UserTable:
         """
         table = self.parties.assign(text=self.text) if "text" in self.named else self.parties.copy()
         for name in self.named.columns.intersection(CONTEXT):
-            table[name] = values.ids(self.column(name))
+            table[name] = values.ids(self.column(name), exact=name == "group")
         for name in dict.fromkeys(attributes(self.named)):
             table[name] = values.attribute(self.column(name))
             if role_of(name) in table:
                 table[name] = table[name].where(table[role_of(name)].notna())
         table = self._with_people(table.where(table != "")).dropna(how="all")
+        table = table.iloc[:-1] if self._ends_with_a_total(table) else table
         order = dict.fromkeys([*self.named.columns, *table.columns])
         return table[[n for n in order if n in table and (n == "text" or table[n].notna().any())]]
 
@@ -154,6 +156,12 @@ class UserTable:
                     "--column text=body or --column recipient_gender=sex."
                 )
         return ours
+
+    def _ends_with_a_total(self, table: pd.DataFrame) -> bool:
+        """Say whether the last row is a spreadsheet's sum, and no message from or to anyone."""
+        last = table.filter(["text", *ROLES]).tail(1).stack().dropna().tolist()
+        is_total = len(last) == 1 and re.fullmatch(r"(?i)(?:grand )?totals?:?|sum:?", last[0])
+        return bool(is_total and roles(table))
 
     def _with_people(self, table: pd.DataFrame) -> pd.DataFrame:
         people = self.attributes_by_person

@@ -13,6 +13,7 @@ from rplib.errors import InputError
 
 #: How spreadsheets, R and databases spell an attribute that is not known.
 UNKNOWN = {"", "?", "na", "n/a", "#n/a", "nan", "null", "unknown"}
+UNKNOWN |= {"#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"}
 #: Soft hyphens, spaces of no width, and the marks of writing direction that chat exports have.
 INVISIBLE = "[\u00ad\u061c\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]"
 _POINT = re.compile(r"[+-]?(?:(?:[1-9]\d{0,2}(?:,\d{3})+|\d+)(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?")
@@ -43,12 +44,16 @@ def texts(cells: pd.Series) -> pd.Series:
     return found.str.strip()
 
 
-def ids(cells: pd.Series) -> pd.Series:
-    """Return ids, in which ``7.0`` is ``7`` and an e-mail address has no capitals."""
+def ids(cells: pd.Series, exact: bool = True) -> pd.Series:
+    """Return ids, in which ``7.0`` is ``7`` and an e-mail address has no capitals.
+
+    If they have to be ``exact``, one that was rounded is refused.
+    """
     floats = cells.tolist() if cells.dtype.kind in "fO" and cells.dtype != "string" else []
     found = _each_distinct(cells, _id)
     rounded = found[found.str.fullmatch(r"\d\.\d+[eE]\+\d\d")].tolist()
-    for value in rounded or [n for n in floats if isinstance(n, float) and abs(n) >= 2**53]:
+    rounded += [n for n in floats if isinstance(n, float) and abs(n) >= 2**53]
+    for value in rounded if exact else ():
         raise InputError(
             f"The id {value} in the column {cells.name!r} was rounded before it came here, so it "
             "may stand for several people. Store the ids as text."
@@ -62,7 +67,7 @@ def attribute(cells: pd.Series) -> pd.Series:
     >>> attribute(pd.Series(["30,0", "1.250,5", "N/A"])).tolist()
     ['30', '1250.5', '']
     """
-    found = _each_distinct(cells, lambda value: "" if (v := _name(value).lower()) in UNKNOWN else v)
+    found = _each_distinct(cells, _value)
     values = {
         v: re.sub(r"(?<=\d)[ '\u2019](?=\d{3})", "", v).replace("\u2212", "-")
         for v in found.unique()
@@ -99,16 +104,16 @@ def banded(values: pd.Series) -> pd.Series:
 def several(people: pd.Series, known: set[str]) -> pd.Series:
     """Mark the cells that name more than one person.
 
-    A comma may also follow a surname, so it counts only beside an id that is ``known``.
+    A semicolon always parts people. A comma, a bar or an "and" may be part of one id, so it counts
+    only beside an id that is ``known``, and not where such cells are the rule and none is all ids.
     """
-
-    def is_list(cell: str) -> bool:
-        parts = re.split(r" ?, ?| and | & ", cell)
-        by_comma = len(parts) > 1 and (not known.isdisjoint(parts) or cell.count(",") > 2)
-        return by_comma or cell.count("@") > 1 or bool(re.search(r"[;|]", cell))
-
-    suspects = people[people.str.contains(r"[;|,@ ]")].unique()
-    return people.isin([cell for cell in suspects if is_list(cell)])
+    marked = people[people.str.contains(r"[;|,&@]| and ")]
+    parts = {cell: re.split(r" ?[,|&] ?| and ", cell) for cell in marked.unique()}
+    joined = {cell: names for cell, names in parts.items() if len(names) > 1}
+    lists = {cell for cell in parts if ";" in cell or cell.count("@") > 1 or len(parts[cell]) > 3}
+    if any(map(known.issuperset, joined.values())) or people.isin(joined).mean() < 0.5:
+        lists |= {cell for cell, names in joined.items() if not known.isdisjoint(names)}
+    return people.isin(lists)
 
 
 def check_classes(name: str, values: list[str]) -> None:
@@ -118,7 +123,13 @@ def check_classes(name: str, values: list[str]) -> None:
             f"In {name}, the comma of {next(v for v in values if ',' in v)} could mark decimals or "
             "thousands. Save it with a decimal point, and nothing between thousands."
         )
-    bare = {value: re.sub(r"(?<=[a-z])[ _-]+(?=[a-z])|\.$", "", value) for value in values}
+    words = [value for value in values if not _POINT.fullmatch(value)]
+    numbers = [value for value in values if _POINT.fullmatch(value)]
+    if 0 < len(words) < len(numbers) / 4 and (len(numbers) > 12 or "." in "".join(numbers)):
+        raise InputError(
+            f"{name} has numbers, and also {words[0]!r}. Make that a number, or empty."
+        )
+    bare = {value: re.sub(r"(?<=[a-z])[ _-]+(?=[a-z])", "", value) for value in values}
     spelt: dict[str, str] = {}
     for value, word in bare.items():
         if (first := spelt.setdefault(_SYNONYMS.get(word, word), value)) != value:
@@ -160,7 +171,12 @@ def _plain(text: str) -> str:
 
 
 def _name(value: str) -> str:
-    return " ".join(_plain(value).split())
+    return " ".join(unicodedata.normalize("NFKC", _plain(value)).split())
+
+
+def _value(value: str) -> str:
+    value = _name(value).lower().removesuffix(".")
+    return "" if value in UNKNOWN else value
 
 
 def _id(value: str) -> str:

@@ -15,6 +15,7 @@ LISTS = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="ut
 ADDRESS, PRONOUNS, KIN = (LISTS[name].split(", ") for name in ("address", "pronouns", "kin"))
 WORD = re.compile(r"[Mm]a['\N{RIGHT SINGLE QUOTATION MARK}]am|\w+")
 MASK = "_"
+_LETTER = rf"[^\W{UNSPACED}]"
 #: What to :func:`hide`.
 Hidden = str | tuple[str, ...]
 _CLASSES = {
@@ -83,15 +84,19 @@ def hide(texts: Iterable[str], words: Hidden) -> list[str]:
 
     >>> hide(["Dear Sir, sirens!", "my  Lady"], ("sir", "my lady"))
     ['Dear , sirens!', '']
+    >>> hide(["今日は奥様です"], ("奥様",))
+    ['今日はです']
     """
     if isinstance(words, str):
         return [WORD.sub(lambda word: "" if class_of(word) else word[0], text) for text in texts]
-    phrases = (r"\s+".join(map(re.escape, each.split())) for each in sorted(words, key=len)[::-1])
-    # In a script without spaces, a word can begin anywhere.
-    letter = rf"[^\W{UNSPACED}]"
-    edge = rf"(?:(?<!{letter})|(?!{letter}))"
-    pattern = re.compile(rf"{edge}(?:{'|'.join(phrases)}){edge}", re.I)
-    return [pattern.sub("", text) for text in texts]
+    single = {word.lower() for word in words if re.fullmatch(f"{_LETTER}+", word)}
+    rest = sorted((word for word in words if word.lower() not in single), key=len, reverse=True)
+    # Phrases go first. So do words of a script without spaces, which can begin anywhere.
+    edge = rf"(?:(?<!{_LETTER})|(?!{_LETTER}))"
+    phrases = "|".join(r"\s+".join(map(re.escape, each.split())) for each in rest)
+    pattern, word = re.compile(rf"{edge}(?:{phrases}){edge}", re.I), re.compile(f"{_LETTER}+")
+    texts = (pattern.sub("", text) for text in texts) if rest else texts
+    return [word.sub(lambda m: "" if m[0].lower() in single else m[0], text) for text in texts]
 
 
 def replaced(text: str, edits: Iterable[tuple[int, int, str]]) -> str:

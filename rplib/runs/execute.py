@@ -81,7 +81,7 @@ def execute(
         name = record_name(training, digests)
         possible = [spec for spec in by_training[training] if set(spec.corpora) <= set(tables)]
         try:
-            with FileLock(cache("locks") / name, timeout=timeout):
+            with FileLock(cache("locks") / name, timeout=timeout, mode=0o600):
                 checkpoints = cache("checkpoints") / name
                 if missing := [spec for spec in possible if not store.find(spec, digests)]:
                     log.info("Running %s", training)

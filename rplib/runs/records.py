@@ -5,6 +5,7 @@ import json
 import os
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -135,8 +136,10 @@ class Store:
         """
         if moved := os.environ.get("RPLIB_RESULTS"):
             return cls((Path(moved).expanduser(),))
-        own = platformdirs.user_data_path("rplib") / "results"
-        folders = (private(own) if own.is_dir() else own, SOURCE / "results")
+        own = platformdirs.user_data_path("rplib")
+        with suppress(OSError):  # reading the book's records needs no home to write in
+            private(own)
+        folders = (own / "results", SOURCE / "results")
         return cls(folders[::-1] if committed and IN_CHECKOUT else folders)
 
     def find(self, spec: RunSpec, digests: dict[str, str]) -> Record | None:

@@ -10,6 +10,8 @@ import pytest
 import rplib
 from rplib import InputError, corpora
 from rplib.cli import main
+from rplib.corpora.archives import Archive
+from rplib.corpora.catalogue import CORPORA, Corpus
 from rplib.files import cache
 from rplib.runs.execute import execute
 from rplib.runs.experiment import Experiment
@@ -30,6 +32,10 @@ SECRETS = {
     "see www.blorf.example/xyzzy first": "blorf|xyzzy",
     "come to 12 snargle road soon": "snargle",
 }
+
+
+def read(file):
+    return pd.read_csv(file)
 
 
 def records(table):
@@ -128,6 +134,15 @@ def test_no_name_is_no_place_to_write(tmp_path, monkeypatch, capsys, command, ou
     assert main([*command.split(), "--out", out]) == 1
     said = capsys.readouterr()
     assert (said.out, said.err.count("\n")) == ("", 1)
+
+
+def test_a_damaged_file_in_the_cache_is_made_again(tmp_path, monkeypatch):
+    monkeypatch.setitem(CORPORA._core, "mine", Corpus("Mine", Archive("mine.csv"), read))
+    (tmp_path / "data/mine.csv").write_text("text\nhello\n")
+    corpora.load("mine")
+    [parsed] = cache("tables").iterdir()
+    parsed.write_text("cut short")
+    assert corpora.load("mine")["text"].tolist() == ["hello"]
 
 
 @pytest.mark.parametrize("content", ["", "[]", "{}", '{"format": "1"}', '{"format": 1, "spec": 3}'])

@@ -32,6 +32,8 @@ SAVED = {
     "title": f"Survey export, plain text only\n\n{CSV}".encode(),
     "two-line title": f'"Survey\nexport",,\n{CSV}'.encode(),
     "empty rows": (CSV.replace("NA,7", ",,\n\nNA,7") + ",,\n").encode(),
+    "total": (CSV + "Total,,\n").encode(),
+    "wide letters and a full stop": CSV.replace(",male", ",\uff4dale.").encode(),
     "index column": CLEAN.to_csv().encode(),
     "case": CSV.replace("text,recipient,recipient_g", " Text ,RECIPIENT,Recipient G")
     .replace(",male", ", Male ")
@@ -139,6 +141,8 @@ def test_a_message_to_several_people_is_to_none_of_them():
     single = ["a", "b", "Lee, Kim", "Marks and Sons"]
     lists = ["a; z", "a,z", "a and b", ["y", "z"], "['y', 'z']", "y@example.org z@example.org"]
     assert column("recipient", single + lists) == single + ["?"] * len(lists)
+    for ids in ["Lee", "Lee, Kim", "Lee, Sam"], ["site|1", "site|2"]:
+        assert column("recipient", ids) == ids
 
 
 @pytest.mark.parametrize(
@@ -162,6 +166,7 @@ def test_a_number_has_one_spelling(spellings):
         (["non-binary", "Non binary"], "two spellings"),
         (["woman", "female"], "two spellings"),
         (["1,250", "3"], "decimals or thousands"),
+        (["1.5", "2", "3", "4", "5", "about 6"], "has numbers, and also 'about 6'"),
         (["a", "ab", "a+", "b"], None),
         (["north", "northeast", "female", "male"], None),
     ],

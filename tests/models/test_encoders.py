@@ -147,3 +147,18 @@ def test_any_architecture_in_a_folder_learns(tmp_path, variant):
 def test_mistaken_models_are_named(model, settings, message):
     with pytest.raises(InputError, match=message):
         models.recipe(model, settings)
+
+
+@pytest.mark.parametrize(
+    "config",
+    [
+        transformers.T5Config(vocab_size=9, d_model=8, d_kv=4, d_ff=8, num_layers=1, num_heads=2),
+        transformers.XLNetConfig(vocab_size=9, d_model=8, n_layer=1, n_head=2, d_inner=8),
+    ],
+    ids=["t5", "xlnet"],
+)
+def test_a_model_that_is_no_plain_encoder_is_refused(tmp_path, config):
+    transformers.AutoModel.from_config(config).save_pretrained(tmp_path)
+    transformers.BertTokenizer(vocab={"[UNK]": 0, "[PAD]": 1}).save_pretrained(tmp_path)
+    with pytest.raises(InputError, match="cannot serve as an encoder"):
+        FrozenEncoder(str(tmp_path)).fit([])
