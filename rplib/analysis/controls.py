@@ -92,13 +92,10 @@ def by_stratum(rows: pd.DataFrame, role: str, controls: Sequence[str]) -> pd.Dat
         shown = rows[rows[name].isin(people.index[people >= 2 * MIN_PEOPLE])]
         for value, part in shown.groupby(name):
             # One author, or one film, is no sample of its kind.
-            part = part.drop(
-                columns=[
-                    n for n in (counterpart(role), "group") if n in part and part[n].nunique() == 1
-                ]
-            )
+            units = part.filter([counterpart(role), "group"])
+            lone = units.columns[units.nunique() == 1]
             whole = "value" in rows or part["label"].nunique() == rows["label"].nunique()
-            score = by_message(part.assign(_all=0), role, ["_all"]) if whole else Estimate()
+            score = by_message(part.drop(columns=lone), role, [name]) if whole else Estimate()
             size = {"messages": len(part), "people": int(people[value])}
             found.append(
                 {"control": name.removeprefix(PREFIX), "value": value} | size | score.as_dict()

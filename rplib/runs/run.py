@@ -129,7 +129,7 @@ class Run:
         options = {}
         if spec.family == "fine-tuned" and len(self.targets) == 1 and not spec.setting:
             held = self.messages.iloc[split.validation]
-            options["validation"] = (held["text"], held[self.targets[0]])
+            options["validation"] = (self.inputs[held.index], held[self.targets[0]])
         folder = checkpoints if spec.family == "fine-tuned" else cache("embeddings")
         chosen = models.in_language(spec.model, self.card.language) | dict(spec.hyperparameters)
         model = Profiler(spec.model, spec.train_seed or 0, folder, **chosen)
