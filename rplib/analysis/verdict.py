@@ -140,7 +140,10 @@ def _judged(run: Evidence, level: float) -> tuple[str, list[str]]:
     if shows(run.scores):
         if doubts := list(_doubts(run, level)):
             return "confounded", [predictable, found, *doubts]
-        return "revealed", [f"The messages reveal their {what}.", found]
+        reasons = [f"The messages reveal their {what}.", found]
+        if run.within_topics and "topic" not in _names(run.controls):
+            reasons.append(_scored(run, run.within_topics, _fixed(run, [*run.controls, "topic"])))
+        return "revealed", reasons
     if run.controls and shows(run.plain):
         return "confounded", [predictable, _scored(run, run.plain, _fixed(run, ())), found]
 
