@@ -157,7 +157,10 @@ def agreement(rows: pd.DataFrame, comparison: Comparison) -> np.ndarray:
     actual, called = (np.bincount(each, weight, len(keys)) / total for each in (truth, answer))
     by_luck, alike = (np.bincount(home, actual * each)[stratum] for each in (called, actual))
     gained = (truth == answer) - called[truth] - actual[answer] + by_luck
-    return weight[:, None] * np.column_stack([gained, 1 - 2 * actual[truth] + alike])
+    possible, classes = 1 - 2 * actual[truth] + alike, rows["label"].nunique()
+    # An answer that is none of the classes is wrong, and not a coin's throw.
+    gained -= (codes[len(rows) :] >= classes) * possible / max(classes - 1, 1)
+    return weight[:, None] * np.column_stack([gained, possible])
 
 
 def _cells(predictions: pd.DataFrame, role: str | None) -> tuple[np.ndarray, pd.DataFrame]:
