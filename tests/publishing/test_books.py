@@ -118,7 +118,7 @@ def test_the_default_book_has_no_faults_and_links_its_api_to_the_source(site):
 def test_the_explorer_follows_its_menus(site, monkeypatch):
     monkeypatch.setenv("RPLIB_RESULTS", str(SOURCE / "results"))
     before, after = explored(site, corpus="MDC", model="MiniLM", protocol="published")
-    expected = rplib.evaluate("swda")["balanced_accuracy"]["estimate"]
+    expected = sum(rplib.evaluate("swda", seed=n).balanced_accuracy.estimate for n in range(3)) / 3
     assert ("tf-idf on SWDA" in before, f"{expected:.3f}" in before) == (True, True)
     assert ("MiniLM on MDC" in after, f"{expected:.3f}" in after[:200]) == (True, False)
     assert "not run" in explored(site, model="MiniLM")[1]
