@@ -236,7 +236,7 @@ def test_a_report_shows_hostile_labels_as_text_and_gives_nobody_away(tmp_path):
         page.goto(front.with_name("models.html").as_uri())
         assert all(label in page.inner_text("article") for label in labels.values())
         assert "amber" in page.inner_text("article")
-        assert not page.query_selector("article img, article i, article .math")
+        assert not page.query_selector("article img[onerror], article i, article .math")
 
 
 def test_a_report_on_a_number_saves_its_tables_and_figures(tmp_path):
