@@ -35,6 +35,8 @@ def comparison(first: UserTable, second: UserTable, target: str | None = None) -
     tests = {
         name: _test(scored[0][name], scored[1][name]) for name in scored[0] if name in scored[1]
     }
+    if not _have_probabilities(sides):
+        tests.pop("auc", None)
     measure = next(iter(tests))
     about = {"target": target, "measure": measure, "messages": len(sides[0])}
     about |= {
@@ -125,6 +127,10 @@ def _matched(first: pd.DataFrame, second: pd.DataFrame, keys: list[str]) -> pd.D
     return sides[0].merge(sides[1], on=[*keys, "turn"])
 
 
+def _have_probabilities(sides: Sequence[pd.DataFrame]) -> bool:
+    return all(f"p_{label}" in side for side in sides for label in side["truth"].unique())
+
+
 def _as_predictions(sides: Sequence[pd.DataFrame], role: str) -> list[pd.DataFrame]:
     """Put both sides in the form of a record, with the same people, folds and cells."""
     known = sides[0].combine_first(sides[1])
@@ -140,7 +146,7 @@ def _as_predictions(sides: Sequence[pd.DataFrame], role: str) -> list[pd.DataFra
         return [about.assign(estimate=side["answer"]) for side in sides]
     about = about.assign(label=known["truth"], other=known["theirs"])
     names = [f"p_{label}" for label in sorted(known["truth"].unique())]
-    if all(set(names) <= set(side) for side in sides):
+    if _have_probabilities(sides):
         return [about.assign(predicted=side["answer"]).join(side[names]) for side in sides]
     # Without probabilities on both sides, each message is one vote on its person.
     votes = [{n: 0.25 + 0.5 * ("p_" + side["answer"] == n) for n in names} for side in sides]

@@ -90,9 +90,12 @@ class Evidence:
 
     def beats_chance(self, *scores: Estimate, level: float = LEVEL) -> bool:
         """Say whether any of some scores is above a guess, allowing for their number."""
+        # Two or three groups can agree exactly by luck, which is not certainty.
+        usable = (e for e in scores if len(e.units) >= MIN_PEOPLE or e.standard_error > 1e-9)
         return any(
-            each.value > self.chance + 1e-9 and each.p_value(self.chance) / 2 < level / len(scores)
-            for each in scores
+            each.value > self.chance + 1e-9
+            for each in usable
+            if each.p_value(self.chance) / 2 < level / len(scores)
         )
 
 

@@ -193,6 +193,7 @@ def test_ones_own_model_may_have_fewer_rows_in_another_order(tmp_path, file):
         ours, mine.assign(predicted=rows["predicted_recipient_gender"].str.title())
     )
     assert (found.messages, found.unpaired, found.difference.estimate) == (300, 98, 0)
+    assert "auc" not in found
     for table, message in (
         (mine, "needs a column 'predicted_recipient_gender'"),
         (mine.assign(predicted=1), "Spell them alike"),

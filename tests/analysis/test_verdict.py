@@ -8,6 +8,7 @@ import pytest
 
 import rplib
 from rplib import corpora, protocols
+from rplib.analysis.intervals import Estimate
 from rplib.analysis.verdict import Evidence, verdict
 from rplib.corpora.simulated import Simulation
 from rplib.runs.run import Run
@@ -69,6 +70,12 @@ def test_the_published_protocol_keeps_copies_and_is_confounded_by_them():
     result = rplib.evaluate(pd.concat([table, twins]), protocol="published")
     assert (result.verdict, result.dropped_copies) == ("confounded", 0)
     assert "copies of training" in result.reasons[-1]
+
+
+def test_two_groups_that_agree_by_luck_prove_nothing():
+    run = evidence(designs.one_author(0))
+    assert not run.beats_chance(Estimate(0.6, pd.Series([0.0, 0.0])))
+    assert run.beats_chance(Estimate(0.6, pd.Series([0.0] * 40)))
 
 
 def test_a_further_model_decides_only_by_revealing():
