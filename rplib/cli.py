@@ -17,7 +17,6 @@ from rplib.commands.marked import Explanation, Protection, printable
 from rplib.commands.results import Progress
 from rplib.defaults import PROFILES
 from rplib.errors import InputError
-from rplib.files import destination
 
 
 def _methods() -> Iterable[str]:
@@ -93,8 +92,6 @@ class Command(click.Command):
         """Make the call and print its result. Anything else that it prints is progress."""
         arguments = dict(ctx.params)
         as_json = arguments.pop("json", False)
-        if "out" in arguments:
-            destination(arguments["out"])
         if "columns" in arguments:
             arguments["columns"] = _pairs("--column", arguments["columns"])
         for name, value in _pairs("--set", arguments.pop("hyperparameters", ())).items():

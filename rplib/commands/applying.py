@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import logging
 import shutil
 from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from rplib.commands.marked import Explanation, Protection
-from rplib.commands.results import LEFT_OUT, Predictions
+from rplib.commands.results import Predictions, warn_left_out
 from rplib.defaults import SIMILARITY
 from rplib.errors import InputError, check_name
 
@@ -88,8 +87,7 @@ def train(
     changes, hidden = tuple(hyperparameters.items()), options.hidden(mask, encoding)
     spec = RunSpec(name, target, "everyone", model, seed, None, changes, mask=hidden)
     run = Run(spec, table)
-    for left in run.rare_classes():
-        logging.getLogger("rplib").warning(LEFT_OUT.format_map(left))
+    warn_left_out(run.rare_classes())
     checkpoints = cache("checkpoints") / record_name(spec, {name: table.attrs["digest"]})
     profiler = for_use(run, checkpoints)
     if out:

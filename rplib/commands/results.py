@@ -5,6 +5,7 @@ Printing one gives what the command line shows.
 
 from __future__ import annotations
 
+import logging
 import math
 import textwrap
 from pathlib import Path
@@ -220,6 +221,12 @@ _REMARKS = {
     "duplicates": "Scored, though training has the same text: {duplicates:,}, "
     "of which {long_duplicates:,} have 50 characters or more",
 }
+
+
+def warn_left_out(classes: list[dict[str, Any]]) -> None:
+    """Name the classes that were set aside, for a command whose result does not."""
+    for each in classes:
+        logging.getLogger("rplib").warning(LEFT_OUT.format_map(each))
 
 
 class Progress(Result):

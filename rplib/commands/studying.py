@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import logging
 from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from rplib.commands.results import LEFT_OUT, Comparison, Description, Evaluation, Progress
+from rplib.commands.results import Comparison, Description, Evaluation, Progress, warn_left_out
 from rplib.errors import InputError
 
 if TYPE_CHECKING:
@@ -176,10 +176,10 @@ def compare(
     from rplib.analysis import paired
     from rplib.corpora.user import UserTable
 
-    tables = (
-        UserTable(n, columns, people, encoding, header=paired.HEADER) for n in (first, second)
+    read = partial(
+        UserTable, columns=columns, people=people, encoding=encoding, header=paired.HEADER
     )
-    return Comparison.of(paired.comparison(next(tables), next(tables), target))
+    return Comparison.of(paired.comparison(read(first), read(second), target))
 
 
 def study(
@@ -248,8 +248,7 @@ def study(
     covariates, ready = experiment.covariates(options.names(control)), experiment.run
     if len(ready.targets) > 1:
         raise InputError("A report is on one attribute. Choose one, or use `rplib evaluate`.")
-    for left in ready.rare_classes():
-        logging.getLogger("rplib").warning(LEFT_OUT.format_map(left))
+    warn_left_out(ready.rare_classes())
     specs = runs(ready.spec, [models] if isinstance(models, str) else models, ready.has_other_class)
     found, _ = execute(specs, Store.open(), {ready.spec.corpus: ready.table})
     named = options.anonymous(covariates, ready.chunks)
