@@ -49,6 +49,12 @@ ENCODERS = {
     "mpnet": Encoder("MPNet", "sentence-transformers/all-mpnet-base-v2", "#CC79A7"),
     "deberta": Encoder("DeBERTa", "cross-encoder/nli-deberta-v3-base", "#E69F00"),
     "minilm": Encoder("MiniLM", "sentence-transformers/all-MiniLM-L6-v2", "#0072B2"),
+    "multilingual": Encoder(
+        "Multilingual MiniLM",
+        "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+        "#332288",
+    ),
+    "modernbert": Encoder("ModernBERT", "answerdotai/ModernBERT-base", "#999933"),
     "tiny": Encoder("Tiny", "tiny", "#56B4E9", {"learning_rate": 2e-3}),  # its weights are random
 }
 
