@@ -3,6 +3,8 @@
 import os
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Self
+from zipfile import ZipFile
 
 from rplib.errors import InputError
 from rplib.files import cache
@@ -15,6 +17,11 @@ class Archive:
     name: str
     url: str | None = None
     sha256: str | None = None
+
+    @classmethod
+    def of_commit(cls, name: str, repository: str, commit: str) -> Self:
+        """GitHub builds this zip on demand and promises no checksum. The commit fixes its files."""
+        return cls(name, f"https://github.com/{repository}/archive/{commit}.zip")
 
     def find(self) -> Path | None:
         """Return the copy in ``RPLIB_DATA``, or else an earlier download."""
@@ -47,3 +54,11 @@ class Archive:
         """Say which file goes where."""
         folder = os.environ.get("RPLIB_DATA") or "a folder, and set RPLIB_DATA to that folder"
         return f"Save {self.url or 'a copy'} as {self.name} in {folder}."
+
+
+def member(files: ZipFile, path: str) -> str:
+    """Find a repository's file in its zip, which may have one more folder on top."""
+    for name in files.namelist():
+        if path in (name, name.partition("/")[2]):
+            return name
+    raise LookupError(f"it has no {path}")

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from rplib.corpora import mdc, pdnc, swda, tic
+from rplib.corpora import casino, darwin, mdc, pdnc, persuasion, realpersonachat, swda, tic
 from rplib.corpora.archives import Archive
 from rplib.corpora.simulated import Simulation, Transcripts
 from rplib.registry import Registry
@@ -60,11 +60,36 @@ _TIC = Archive(
     "https://www.cs.cornell.edu/~liye/tennis_data.zip",
     "0e1c147dd5b4e15185399a1eef6b772370022c94c9a258b3a2dee5d9301aa638",
 )
-# GitHub builds this zip on demand and promises no checksum. The commit fixes its contents.
-_PDNC = Archive(
-    "pdnc.zip",
-    "https://github.com/Priya22/project-dialogism-novel-corpus/archive/"
-    "6fda0a78bda5e9da0854f7befb5dab268abefb7e.zip",
+_PDNC = Archive.of_commit(
+    "pdnc.zip", "Priya22/project-dialogism-novel-corpus", "6fda0a78bda5e9da0854f7befb5dab268abefb7e"
+)
+_DARWIN = Archive.of_commit(
+    "darwin.zip",
+    "cambridge-collection/darwin-correspondence-data",
+    "d7b81f7f4d137eaad330602d071b8f080cf9ba62",
+)
+_REALPERSONACHAT = Archive.of_commit(
+    "realpersonachat.zip",
+    "nu-dialogue/real-persona-chat",
+    "28d0b6b3865b29cabc26c230a2db37cdf315e937",
+)
+_PERSUASION = Archive.of_commit(
+    "persuasionforgood.zip",
+    "ohyj1002/persuasionforgood",
+    "3fbc0df7bd2a081413cad6e6092e7c712efc26c4",
+)
+_CASINO = Archive.of_commit(
+    "casino.zip", "kushalchawla/CaSiNo", "2f6ed4a6a55110152a7699fbaa8150d6036314be"
+)
+_LETTERS = Corpus("Darwin", _DARWIN, darwin.read, people="darwin")
+_CHAT = Corpus(
+    "RealPersonaChat",
+    _REALPERSONACHAT,
+    realpersonachat.read,
+    chunk=1000,
+    language="ja",
+    people="realpersonachat",
+    cleaner=realpersonachat.without_ids,
 )
 _CALLS = Corpus("SWDA", _SWDA, swda.read, chunk=1000, people="swda", cleaner=swda.strip_markup)
 
@@ -78,6 +103,17 @@ CORPORA = Registry(
         "mdc": Corpus("MDC", _MDC, mdc.read),
         "tic": Corpus("TIC", _TIC, tic.read, shares=(0.70, 0.09)),
         "pdnc": Corpus("PDNC", _PDNC, pdnc.read),
+        "darwin": _LETTERS,
+        # The short versions have all the people, and suit an encoder on a CPU.
+        "darwin-short": replace(
+            _LETTERS, title="Darwin, short", reader=partial(darwin.read, most=10)
+        ),
+        "realpersonachat": _CHAT,
+        "realpersonachat-short": replace(
+            _CHAT, title="RealPersonaChat, short", reader=partial(realpersonachat.read, most=2)
+        ),
+        "persuasion": Corpus("Persuasion", _PERSUASION, persuasion.read, chunk=1000),
+        "casino": Corpus("CaSiNo", _CASINO, casino.read, chunk=1000),
         "tennis-words": Corpus(
             "Tennis content words", Archive("tennis-content-words.csv.gz"), tic.read_content_words
         ),
@@ -89,6 +125,7 @@ CORPORA = Registry(
         "planted": Corpus("Planted", Simulation(0.45, seed=2, extras=0.4)),
         "planted-2": Corpus("Planted, other people", Simulation(0.45, seed=4, extras=0.4)),
         "unplanted": Corpus("Nothing planted", Simulation(0, 0, seed=3, extras=0.0)),
+        "blank": Corpus("Blank", Simulation(0, 0, 0, 0, conversations=800, turns=12, seed=6)),
     },
 )
 

@@ -20,6 +20,8 @@ CONTEXT = ("conversation", "group", "topic")
 #: The fewest people who make a class or a cell, or who must use a word before it is shown.
 MIN_PEOPLE = 5
 GENDERS = {"F": "female", "M": "male"}
+#: Crowd workers must be adults, so a lower age is a slip of the keyboard.
+ADULT = 18
 
 
 def role_of(column: str) -> str:
@@ -66,6 +68,15 @@ def with_attributes(messages: pd.DataFrame, people: pd.DataFrame) -> pd.DataFram
     for role in ROLES:
         messages = messages.join(people.add_prefix(f"{role}_"), on=role)
     return messages.reset_index(drop=True)
+
+
+def age_groups(years: pd.Series) -> pd.Series:
+    """Cut ages in two, at the same place in every corpus of written messages.
+
+    >>> age_groups(pd.Series([39, 40, None])).fillna("unknown").tolist()
+    ['under 40', '40 and over', 'unknown']
+    """
+    return (years < 40).map({True: "under 40", False: "40 and over"}).where(years.notna())
 
 
 def join_runs(strings: pd.Series, starts: np.ndarray, between: str = " ") -> pd.Series:
