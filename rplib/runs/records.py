@@ -18,9 +18,10 @@ from rplib import corpora
 from rplib.corpora.catalogue import SECOND_USER_TABLE, USER_TABLE, is_simulated, population
 from rplib.errors import InputError, check_name
 from rplib.files import IN_CHECKOUT, SOURCE, atomic, private
+from rplib.runs import packing
 from rplib.runs.spec import RunSpec, fingerprint
 
-FORMAT = 1
+FORMAT = 2
 _ALWAYS = {"corpus", "target", "protocol", "model", "kind"}  # in a manifest's spec
 
 
@@ -66,7 +67,7 @@ class Record:
         file = self.folder / f"{self.manifest['spec']['kind']}.parquet"
         if not file.is_file() or _sha256(file) != self.manifest["sha256"]:
             raise self._damaged()
-        return pd.read_parquet(file)
+        return packing.read(file)
 
     @property
     def attributes(self) -> list[str]:
@@ -179,14 +180,7 @@ class Store:
             ) as draft:
                 draft.mkdir()
                 file = draft / f"{spec.kind}.parquet"
-                table.to_parquet(
-                    file,
-                    index=False,
-                    compression="zstd",
-                    compression_level=15,
-                    use_dictionary=[name for name in table if name != "message"],
-                    column_encoding={"message": "DELTA_BINARY_PACKED"},
-                )
+                packing.write(table, file)
                 manifest = {
                     "format": FORMAT,
                     "spec": spec.as_dict(),
