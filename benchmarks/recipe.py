@@ -22,7 +22,7 @@ def ours(model: str, corpus: str) -> tuple[float, pd.DataFrame]:
     run = harness.run(corpus)
     train, began = run.messages.iloc[run.splits[0].train], time.perf_counter()
     fitted = Profiler(f"{model}:fast").fit(train["text"], {harness.TARGET: train[harness.TARGET]})
-    return time.perf_counter() - began, run.transfer(fitted, run)
+    return time.perf_counter() - began, run.transfer(fitted, run.calibrations(fitted))
 
 
 class Stock(Profiler):
@@ -48,7 +48,7 @@ def rival(model: str, corpus: str) -> tuple[float, pd.DataFrame]:
     """Load, tokenise and train with the paper's recipe."""
     run, began = harness.run(corpus), time.perf_counter()
     fitted = Stock(models.ENCODERS[model].checkpoint, run.messages.iloc[run.splits[0].train])
-    return time.perf_counter() - began, run.transfer(fitted, run)
+    return time.perf_counter() - began, run.transfer(fitted, run.calibrations(fitted))
 
 
 def measure(model: str, corpus: str) -> dict[str, Any]:

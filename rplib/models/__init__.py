@@ -60,11 +60,13 @@ ENCODERS = {
 
 _PAPER = {"learning_rate": 2e-5, "epochs": 3, "batch_size": 16, "max_length": 512, "bucket": True}
 _FAST = _PAPER | {"learning_rate": 6e-5, "epochs": 1}
-_FINE_TUNED = Model("{}", encoders.fine_tuned, _PAPER, predicts_numbers=False, family="fine-tuned")
+_TOP = _FAST | {"learning_rate": 1e-4, "top_layers": 4}
+_FINE_TUNED = Model("{}", encoders.fine_tuned, _PAPER, family="fine-tuned")
 _PROBE = Model("{} (probe)", encoders.probe, {"C": 0.01, "max_length": 512}, family="probe")
 VARIANTS = {
     "": _FINE_TUNED,
     "fast": replace(_FINE_TUNED, title="{} (fast)", hyperparameters=_FAST),
+    "top": replace(_FINE_TUNED, title="{} (top layers)", hyperparameters=_TOP),
     "probe": _PROBE,
     "shared": replace(_PROBE, title="{} (shared)", build=encoders.shared_probe),
 }
@@ -108,7 +110,7 @@ def build(
     entry, settings = look_up(model), recipe(model, hyperparameters)
     check_seed(seed)
     if numeric and not entry.predicts_numbers:
-        raise InputError(f"{model} predicts classes. For a number use tfidf, or an ENCODER:probe.")
+        raise InputError(f"{model} predicts classes. For a number use tfidf, or an encoder.")
     del settings["family"], settings["revision"]
     if "language" in settings:
         settings["language"] = settings["language"] or "en"

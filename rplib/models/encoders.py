@@ -15,18 +15,21 @@ from numpy.typing import ArrayLike
 from scipy.special import softmax
 from sklearn.base import BaseEstimator, ClassifierMixin, TransformerMixin
 from sklearn.pipeline import Pipeline
-from sklearn.preprocessing import StandardScaler
+from sklearn.preprocessing import StandardScaler, scale
 from tqdm import tqdm
 
 from rplib.files import DAMAGED, atomic
 from rplib.models.baselines import linear
-from rplib.models.features import SharedLayer
+from rplib.models.features import SharedLayer, Supervised
 from rplib.models.model import Task, with_head
 
 
-def fine_tuned(task: Task, **settings: Any) -> "FineTunedEncoder":
-    """Train every weight of an encoder."""
-    return FineTunedEncoder(**settings, random_state=task.seed, folder=task.folder)
+def fine_tuned(task: Task, **settings: Any) -> "FineTunedEncoder | Pipeline":
+    """Train every weight of an encoder. All the numbers that are asked for share one training."""
+    settings |= {"random_state": task.seed, "folder": task.folder}
+    if task.numeric:
+        return with_head([FineTunedEstimates(**settings)], linear(task, C=1.0))
+    return FineTunedEncoder(**settings)
 
 
 def probe(task: Task, checkpoint: str, C: float, max_length: int) -> Pipeline:
@@ -42,24 +45,10 @@ def shared_probe(task: Task, checkpoint: str, C: float, max_length: int) -> Pipe
     return with_head(steps, linear(task, C))
 
 
-class FineTunedEncoder(ClassifierMixin, BaseEstimator):
-    """An encoder with one linear head, and every weight trained.
+class _FineTuned(BaseEstimator):
+    """The training and the saving that classes and numbers have in common."""
 
-    Parameters
-    ----------
-    checkpoint
-        A name on the Hugging Face Hub, a folder, or ``"tiny"``.
-    bucket
-        Batch messages of like length together, which saves the work of padding.
-    folder
-        Where to save progress. A second ``fit`` with the same data and settings resumes from there.
-
-    Examples
-    --------
-    >>> model = FineTunedEncoder("tiny", learning_rate=0.01, epochs=20)
-    >>> model.fit(["yes sir", "yes madam"], ["male", "female"]).predict(["yes madam"]).tolist()
-    ['female']
-    """
+    top_layers: int | None = None  # a saved model that does not say trained them all
 
     def __init__(
         self,
@@ -71,7 +60,9 @@ class FineTunedEncoder(ClassifierMixin, BaseEstimator):
         bucket: bool = True,
         random_state: int = 0,
         folder: Path | None = None,
+        top_layers: int | None = None,
     ) -> None:
+        self.top_layers = top_layers
         self.checkpoint = checkpoint
         self.learning_rate = learning_rate
         self.epochs = epochs
@@ -81,40 +72,33 @@ class FineTunedEncoder(ClassifierMixin, BaseEstimator):
         self.random_state = random_state
         self.folder = folder
 
-    def fit(
-        self,
-        texts: Iterable[str],
-        y: ArrayLike,
-        sample_weight: ArrayLike | None = None,
-        validation: tuple[Iterable[str], ArrayLike] | None = None,
-    ) -> Self:
-        """Fine-tune. The ``validation`` texts and labels are only scored, for the curve."""
+    def _train(self, texts: list[str], labels: np.ndarray, weights: np.ndarray) -> Self:
+        """Train on as many texts as there are weights. The rest are only scored, for the curve."""
         import torch
 
         from rplib.models.trainer import checkpoints, hardware, training
         from rplib.models.trainer.network import Network
 
-        self.classes_, labels = np.unique(np.asarray(y), return_inverse=True)
-        held_texts, held_y = validation or ([], self.classes_[:0])
         pretrained = checkpoints.load(self.checkpoint, self.max_length)
         self.tokenise_, self.locate_ = pretrained.tokenise, pretrained.locate
         self.revision_ = pretrained.revision
-        tokens = self.tokenise_([*texts, *held_texts])
-        lengths = np.array([len(each) for each in tokens[: len(labels)]])
-        weights = np.ones(len(labels)) if sample_weight is None else np.asarray(sample_weight)
-        labels = np.append(labels, self.classes_.searchsorted(np.asarray(held_y)))
+        tokens = self.tokenise_(texts)
+        lengths = np.array([len(each) for each in tokens[: len(weights)]])
 
         rng = np.random.default_rng(self.random_state)
         epochs = [
             training.batches(lengths, self.batch_size, self.bucket, rng) for _ in range(self.epochs)
         ]
-        settings = sorted((self.get_params() | {"folder": None}).items())
+        given = {name: value for name, value in self.get_params().items() if value is not None}
+        settings = sorted((given | {"folder": None}).items())
         name = joblib.hash(
             [repr(settings), self.revision_, np.concatenate(tokens), labels, weights]
         )
         with torch.random.fork_rng():
             torch.manual_seed(self.random_state)
-            self.network_ = Network(pretrained.encoder, len(self.classes_))
+            self.network_ = Network(pretrained.encoder, self._outputs())
+            if self.top_layers:
+                self.network_.freeze_all_but(self.top_layers)
             progress = training.train(
                 self.network_,
                 tokens,
@@ -135,13 +119,8 @@ class FineTunedEncoder(ClassifierMixin, BaseEstimator):
         }
         return self
 
-    def predict_proba(self, texts: Iterable[str]) -> np.ndarray:
-        """Return the probability of each class in ``classes_``."""
-        return np.asarray(softmax(self.network_.outputs(self.tokenise_(list(texts))), axis=1))
-
-    def predict(self, texts: Iterable[str]) -> np.ndarray:
-        """Return the likeliest class."""
-        return np.asarray(self.classes_[self.predict_proba(texts).argmax(axis=1)])
+    def _outputs(self) -> int:
+        raise NotImplementedError
 
     def __getstate__(self) -> dict[str, Any]:
         state = _portable(self)
@@ -161,8 +140,81 @@ class FineTunedEncoder(ClassifierMixin, BaseEstimator):
         if weights:
             pretrained = checkpoints.load(self.checkpoint, self.max_length, self.revision_)
             self.tokenise_, self.locate_ = pretrained.tokenise, pretrained.locate
-            self.network_ = Network(pretrained.encoder, len(self.classes_))
+            self.network_ = Network(pretrained.encoder, self._outputs())
             self.network_.load_state_dict({n: torch.tensor(w) for n, w in weights.items()})
+
+
+class FineTunedEncoder(ClassifierMixin, _FineTuned):
+    """An encoder with one linear head, and every weight trained.
+
+    Parameters
+    ----------
+    checkpoint
+        A name on the Hugging Face Hub, a folder, or ``"tiny"``.
+    bucket
+        Batch messages of like length together, which saves the work of padding.
+    folder
+        Where to save progress. A second ``fit`` with the same data and settings resumes from there.
+    top_layers
+        Train only the head and this many of the last layers, which is quicker.
+
+    Examples
+    --------
+    >>> model = FineTunedEncoder("tiny", learning_rate=0.01, epochs=20)
+    >>> model.fit(["yes sir", "yes madam"], ["male", "female"]).predict(["yes madam"]).tolist()
+    ['female']
+    """
+
+    def fit(
+        self,
+        texts: Iterable[str],
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        validation: tuple[Iterable[str], ArrayLike] | None = None,
+    ) -> Self:
+        """Fine-tune. The ``validation`` texts and labels are only scored, for the curve."""
+        self.classes_, labels = np.unique(np.asarray(y), return_inverse=True)
+        held_texts, held_y = validation or ([], self.classes_[:0])
+        weights = np.ones(len(labels)) if sample_weight is None else np.asarray(sample_weight)
+        labels = np.append(labels, self.classes_.searchsorted(np.asarray(held_y)))
+        return self._train([*texts, *held_texts], labels, weights)
+
+    def predict_proba(self, texts: Iterable[str]) -> np.ndarray:
+        """Return the probability of each class in ``classes_``."""
+        return np.asarray(softmax(self.network_.outputs(self.tokenise_(list(texts))), axis=1))
+
+    def predict(self, texts: Iterable[str]) -> np.ndarray:
+        """Return the likeliest class."""
+        return np.asarray(self.classes_[self.predict_proba(texts).argmax(axis=1)])
+
+    def _outputs(self) -> int:
+        return len(self.classes_)
+
+
+class FineTunedEstimates(Supervised, _FineTuned):
+    """Turn texts into estimates of some numbers, in standard deviations, by fine-tuning on all.
+
+    Its parameters are those of :class:`FineTunedEncoder`.
+
+    Examples
+    --------
+    >>> texts, model = ["yes sir", "hi kid"], FineTunedEstimates("tiny", 0.01, epochs=60)
+    >>> model.fit_transform(texts, [60.0, 10.0]).round().tolist()
+    [[1.0], [-1.0]]
+    """
+
+    def fit(self, texts: Iterable[str], y: Any) -> Self:
+        """Minimise the squared error of the values that are known."""
+        values = scale(pd.DataFrame(y).to_numpy(float))
+        self.n_outputs_, known = values.shape[1], np.isfinite(values)
+        return self._train(list(texts), np.nan_to_num(values), known / self.n_outputs_)
+
+    def transform(self, texts: Iterable[str]) -> np.ndarray:
+        """Return a column for each number."""
+        return self.network_.outputs(self.tokenise_(list(texts)))
+
+    def _outputs(self) -> int:
+        return int(self.n_outputs_)
 
 
 class FrozenEncoder(TransformerMixin, BaseEstimator):

@@ -1,4 +1,4 @@
-"""Find the words that say who someone is outright, and mask them. English only."""
+"""Find the words that say who someone is outright, and mask them. The rules are for English."""
 
 import re
 import tomllib
@@ -97,6 +97,11 @@ def hide(texts: Iterable[str], words: Hidden) -> list[str]:
     pattern, word = re.compile(rf"{edge}(?:{phrases}){edge}", re.I), re.compile(f"{_LETTER}+")
     texts = (pattern.sub("", text) for text in texts) if rest else texts
     return [word.sub(lambda m: "" if m[0].lower() in single else m[0], text) for text in texts]
+
+
+def identifiers_of(language: str) -> Hidden:
+    """Return what to :func:`hide` in a language. Japanese has a list, and any other the rules."""
+    return tuple(LISTS["japanese"].split(", ")) if language == "ja" else "identifiers"
 
 
 def replaced(text: str, edits: Iterable[tuple[int, int, str]]) -> str:

@@ -112,7 +112,8 @@ class Profiler:
             For each attribute, a frame of its classes' probabilities, or a series of numbers.
         """
         texts = np.fromiter(hide(texts, self.hidden_) if self.hidden_ else texts, object)
-        matrices = [features.transform(texts) for features in self.features_] or [texts]
+        # A head that reads the texts themselves has the source -1.
+        matrices = [*(features.transform(texts) for features in self.features_), texts]
         answers: dict[str, Values] = {}
         for name, (source, head) in self.heads_.items():
             if name in self.numeric_:

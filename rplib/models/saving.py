@@ -13,7 +13,7 @@ from rplib.errors import InputError
 from rplib.files import atomic
 from rplib.models import MODELS
 from rplib.models.counts import Counts
-from rplib.models.encoders import FineTunedEncoder, FrozenEncoder
+from rplib.models.encoders import FineTunedEncoder, FineTunedEstimates, FrozenEncoder
 from rplib.models.features import SharedLayer
 from rplib.models.profiler import Profiler
 
@@ -24,6 +24,7 @@ _MAX_BYTES = 8 * 1024**3
 _SAVED_CLASSES = {
     "rplib.models.counts.Counts": Counts,
     "rplib.models.encoders.FineTunedEncoder": FineTunedEncoder,
+    "rplib.models.encoders.FineTunedEstimates": FineTunedEstimates,
     "rplib.models.encoders.FrozenEncoder": FrozenEncoder,
     "rplib.models.features.SharedLayer": SharedLayer,
     "rplib.models.profiler.Profiler": Profiler,

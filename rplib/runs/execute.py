@@ -117,14 +117,12 @@ def _made(
     else:
         model, facts = run.fit(run.splits[0], checkpoints)
     facts = {name: fact for name, fact in facts.items() if name not in _ONLY_AT_HOME}
-    for spec in specs:
-        if spec.scored_on:
-            began, abroad = time.monotonic(), run.on(spec.scored_on)
-            yield (
-                spec,
-                abroad.transfer(model, run),
-                _facts(began) | facts | {"people": abroad.people},
-            )
+    elsewhere = [spec for spec in specs if spec.scored_on]
+    at_home = run.calibrations(model) if elsewhere else {}
+    for spec in elsewhere:
+        began, abroad = time.monotonic(), run.on(str(spec.scored_on))
+        table = abroad.transfer(model, at_home)
+        yield spec, table, _facts(began) | facts | {"people": abroad.people}
 
 
 def _digests(tables: Mapping[str, pd.DataFrame]) -> dict[str, str]:

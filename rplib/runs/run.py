@@ -15,6 +15,7 @@ from rplib.corpora.catalogue import card, population
 from rplib.corpora.table import counterpart, role_of, roles
 from rplib.errors import InputError
 from rplib.files import cache
+from rplib.models.calibration import Calibration
 from rplib.models.counts import read_once
 from rplib.models.identifiers import hide
 from rplib.models.profiler import Profiler, Values
@@ -127,7 +128,8 @@ class Run:
         spec, began = self.spec, time.monotonic()
         texts, labels, weights = self._training_set(split)
         options = {}
-        if spec.family == "fine-tuned" and len(self.targets) == 1 and not spec.setting:
+        one_class = len(self.targets) == 1 and self.chunks[self.targets[0]].dtype != float
+        if spec.family == "fine-tuned" and one_class and not spec.setting:
             held = self.messages.iloc[split.validation]
             options["validation"] = (self.inputs[held.index], held[self.targets[0]])
         folder = checkpoints if spec.family == "fine-tuned" else cache("embeddings")
@@ -164,20 +166,21 @@ class Run:
             rows = calibrating.updated(rows, calibrating.calibrated(part, role_of(name)))
         return calibrating.rounded(rows), first, facts | totals
 
-    def transfer(self, model: Profiler, home: "Run") -> pd.DataFrame:
+    def calibrations(self, model: Profiler) -> dict[str, Calibration]:
+        """Calibrate the first split's model on that split's test people, for use elsewhere."""
+        if not self.calibrates:
+            return {}
+        held = self.to_calibrate(self.predict(model, self.splits[0], fold=0))
+        return {name: calibrating.fitted(rows, role_of(name)) for name, rows in held.items()}
+
+    def transfer(self, model: Profiler, at_home: Mapping[str, Calibration]) -> pd.DataFrame:
         """Score another corpus's first model on what this corpus's own models are tested on.
 
-        It is calibrated at ``home``, since whoever carries it abroad has no labels there.
+        It is calibrated ``at_home``, since whoever carries it abroad has no labels there.
         """
         rows = self.predict(model, protocols.Split(_NOTHING, _NOTHING, self.test_rows), fold=0)
-        held = (
-            home.to_calibrate(home.predict(model, home.splits[0], fold=0))
-            if home.calibrates
-            else {}
-        )
-        for name, part in self.to_calibrate(rows).items() if held else ():
-            calibration = calibrating.fitted(held[name], role_of(name))
-            rows = calibrating.updated(rows, calibrating.applied(calibration, part))
+        for name, part in self.to_calibrate(rows).items() if at_home else ():
+            rows = calibrating.updated(rows, calibrating.applied(at_home[name], part))
         return calibrating.rounded(rows)
 
     def predict(self, model: Profiler, split: protocols.Split, fold: int) -> pd.DataFrame:

@@ -48,6 +48,12 @@ class Network(nn.Module):
         mean = (states.float() * mask[..., None]).sum(1) / mask.sum(1, keepdim=True)
         return torch.as_tensor(self.head(mean))
 
+    def freeze_all_but(self, top_layers: int) -> None:
+        """Leave only the head and the last layers to be trained."""
+        stacks = [each for each in self.encoder.modules() if isinstance(each, nn.ModuleList)]
+        self.encoder.requires_grad_(False)
+        max(stacks, key=len)[-top_layers:].requires_grad_(True)
+
     def narrow(self) -> None:
         """Keep the layers' matrices in the working precision, so that no pass has to cast them."""
         if self.own_forward and (hardware.device().type, hardware.precision()) == (

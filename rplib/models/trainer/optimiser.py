@@ -20,7 +20,7 @@ def used_rows_only(network: Network, tokens: Tokens) -> Iterator[Tokens]:
 
     Adam never moves a row that has had no gradient, so the other rows need no updates.
     """
-    if not network.own_forward:
+    if not network.own_forward or not network.encoder.get_input_embeddings().weight.requires_grad:
         yield tokens
         return
     full = network.encoder.get_input_embeddings()
@@ -42,7 +42,7 @@ class MixedAdam:
     """Fused Adam on float32 weights, for a network that may compute with narrower copies."""
 
     def __init__(self, network: Network) -> None:
-        self.weights = {parameter: parameter.detach() for parameter in network.parameters()}
+        self.weights = {each: each.detach() for each in network.parameters() if each.requires_grad}
         network.narrow()
         self.adam = torch.optim.Adam(self.weights.values(), fused=True)
         needs_scaling = hardware.precision() == torch.float16

@@ -11,7 +11,7 @@ import numpy as np
 import torch
 from sklearn.metrics import recall_score
 from torch import Tensor
-from torch.nn.functional import cross_entropy
+from torch.nn.functional import cross_entropy, mse_loss
 from tqdm import tqdm
 
 from rplib.errors import InputError
@@ -57,13 +57,15 @@ def train(
 ) -> Progress:
     """Minimise weighted cross-entropy with Adam, at a rate that falls linearly to zero.
 
+    If ``labels`` and ``weights`` have a column for each of some numbers, it is the squared error.
     ``epochs`` lists each epoch's batches, and ``validation`` the rows to score after it. Training
     goes on from ``checkpoint`` if that file exists, to the result it would have had unbroken.
     """
     plan = [batch for epoch in epochs for batch in epoch]
     per_epoch = len(epochs[0])
     device = hardware.device()
-    y, w = torch.tensor(labels, dtype=torch.long), torch.tensor(weights, dtype=torch.float32)
+    y = torch.tensor(labels, dtype=torch.long if labels.ndim == 1 else torch.float32)
+    w = torch.tensor(weights, dtype=torch.float32)
     interval = float(os.environ.get("RPLIB_CHECKPOINT_SECONDS", 180))
 
     with hardware.explained_memory_errors(), used_rows_only(network, tokens) as tokens:
@@ -109,7 +111,8 @@ def _step(network: Network, optimiser: MixedAdam, rate: Tensor, *passes: Tensor)
     total = torch.zeros_like(rate)
     for start in range(0, len(passes), 4):
         ids, mask, labels, shares = passes[start : start + 4]
-        loss = cross_entropy(network(ids, mask), labels, reduction="none") @ shares
+        measure = mse_loss if labels.is_floating_point() else cross_entropy
+        loss = measure(network(ids, mask), labels, reduction="none").flatten() @ shares.flatten()
         optimiser.backward(loss)
         total += loss.detach()
     optimiser.step(rate)
