@@ -3,13 +3,28 @@
 A part also holds the tables that more than one page shows. The rest are in its chapters.
 """
 
-from rplib.studies import authors, coverage, protection, questions, report, reproduction
+from rplib.studies import (
+    authors,
+    coverage,
+    eavesdropper,
+    echo,
+    protection,
+    questions,
+    real,
+    report,
+    reproduction,
+    sources,
+)
 
 STUDIES = {
     "reproduction": reproduction.STUDY,
     "coverage": coverage.STUDY,
     "authors": authors.STUDY,
     "questions": questions.STUDY,
+    "sources": sources.STUDY,
+    "real": real.STUDY,
+    "echo": echo.STUDY,
+    "eavesdropper": eavesdropper.STUDY,
     "report": report.STUDY,
     "protection": protection.STUDY,
 }

@@ -11,6 +11,9 @@ from rplib.runs.spec import RunSpec
 SEEDS = (0, 1, 2)
 #: The corpora of dialogue that the default profile was run on.
 DIALOGUES = ("swda", "mdc", "pdnc")
+#: The corpora of messages that real people wrote, of which the last three are chats.
+WRITTEN = ("darwin", "realpersonachat", "persuasion", "casino")
+SEVEN = (*DIALOGUES, *WRITTEN)
 
 
 def grid(
@@ -25,6 +28,6 @@ def grid(
     specs = []
     for seed, model, corpus in product(seeds, models, corpora):
         spec = RunSpec(corpus, protocol=protocol, model=model, seed=seed, **fixed)
-        others = [name for name in scoring if name != population(corpus)]
+        others = [name for name in scoring if population(name) != population(corpus)]
         specs += [spec, *(replace(spec, scored_on=name) for name in others)]
     return specs

@@ -1,0 +1,118 @@
+"""Real people's written messages: the list of tests, the transfers, and opting out."""
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit
+from statsmodels.stats.multitest import multipletests
+
+from rplib.analysis import controls
+from rplib.analysis.intervals import Estimate
+from rplib.analysis.metrics import log_odds, metrics, with_answers
+from rplib.authors.formats import TRAITS
+from rplib.corpora.catalogue import population
+from rplib.corpora.table import ROLES, role_of
+from rplib.runs.profiles import Study
+from rplib.runs.results import Results
+from rplib.runs.spec import RunSpec
+from rplib.studies.grid import DIALOGUES, WRITTEN, grid
+
+#: For each corpus: the version that its encoders read, the frozen one and the fine-tuned one.
+ENCODERS = {
+    "darwin": ("darwin-short", "minilm:probe", "minilm:fast"),
+    "realpersonachat": ("realpersonachat-short", "multilingual:probe", "multilingual:top"),
+    "persuasion": ("persuasion", "minilm:probe", "minilm:fast"),
+    "casino": ("casino", "minilm:probe", "minilm:fast"),
+}
+_STRANGERS = ("persuasion", "casino")
+
+
+def tests() -> list[RunSpec]:
+    """List the runs whose scores are corrected together, the most telling first."""
+    specs = []
+    for attributes in ["gender"], ["age"], TRAITS:
+        for role in ROLES:
+            target = ",".join(f"{role}_{name}" for name in attributes)
+            for corpus, (short, *encoders) in ENCODERS.items():
+                # The letters have one author, and nobody's personality.
+                if corpus != "darwin" or target in ("recipient_gender", "recipient_age"):
+                    specs.append(RunSpec(corpus, target))
+                    specs += grid(encoders, [short], protocol="strict", target=target)
+    return specs
+
+
+def transfers() -> list[RunSpec]:
+    """List the runs that carry a model of the recipient's gender from one corpus to another."""
+
+    def among(model: str, homes: tuple[str, ...], others: tuple[str, ...] = ()) -> list[RunSpec]:
+        return grid([model], homes, protocol="strict", scoring=others or homes)
+
+    english, short = (*DIALOGUES, "darwin", *_STRANGERS), ("darwin-short", *_STRANGERS)
+    return [
+        *among("tfidf", english),
+        *among("minilm:probe", short),
+        *among("minilm:fast", short, ("swda", "pdnc", *short)),
+        *among("minilm:fast", DIALOGUES, short),
+        *among("multilingual:probe", ("realpersonachat-short", *_STRANGERS)),
+        *among("multilingual:top", ("realpersonachat-short",), _STRANGERS),
+    ]
+
+
+def _default() -> list[RunSpec]:
+    described = grid(["chance"], WRITTEN, protocol="strict", kind="statistics")
+    # tf-idf also reads the short versions, to show what the encoders lose by them.
+    short = [RunSpec(version) for version, *_ in ENCODERS.values()]
+    return [*described, *short, *tests(), *transfers()]
+
+
+def _smoke() -> list[RunSpec]:
+    return [RunSpec("planted"), RunSpec("planted", "author_gender")]
+
+
+STUDY = Study({"smoke": _smoke, "default": _default})
+
+
+def tested(results: Results, specs: list[RunSpec]) -> pd.DataFrame:
+    """Score every attribute of some runs by message, with Holm's correction for all of them.
+
+    A run that has no record still counts among the tests.
+    """
+    rows = []
+    for spec in specs:
+        record, role = results.found.get(spec), role_of(spec.target)
+        for name in spec.target.split(","):
+            score, chance = Estimate(), np.nan
+            if record:
+                predictions = record.predictions(attribute=name)
+                score, chance = controls.by_message(predictions, role), controls.chance(predictions)
+            rows.append(
+                {"corpus": population(spec.corpus), "model": spec.model, "family": spec.family}
+                | {"role": role, "attribute": name.removeprefix(f"{role}_"), "chance": chance}
+                | {**score.as_dict(), "p": score.p_value(chance)}
+            )
+    table = pd.DataFrame(rows)
+    corrected = multipletests(table["p"].fillna(1), method="holm")[1]
+    return table.assign(p_holm=np.where(table["p"].notna(), corrected, np.nan))
+
+
+def from_several(
+    predictions: pd.DataFrame, role: str, sizes: list[int], draws: int = 10
+) -> pd.DataFrame:
+    """Return the AUC by person from so many of their ``messages``, over some random draws.
+
+    Every size is scored on the same people: those who have as many messages as the largest.
+    """
+    first, second = sorted(predictions["label"].unique())
+    rows = predictions.assign(odds=log_odds(predictions, first))
+    rows = rows[rows.groupby(role)[role].transform("size") >= max(sizes)]
+    people = rows.groupby(role)[list(rows.filter(["label", "fold", "group", "population"]))].first()
+    found: dict[int, list[Estimate]] = {size: [] for size in sizes}
+    for seed in range(draws):
+        shuffled = rows.sample(frac=1, random_state=seed).groupby(role)
+        for size in sizes:
+            odds = shuffled.head(size).groupby(role)["odds"].mean().to_numpy()
+            answers = with_answers(people.reset_index(), expit(odds), first, second)
+            found[size].append(metrics(answers)["auc"])
+    return pd.DataFrame(
+        {"messages": size, "people": len(people), **Estimate.mean(each).as_dict()}
+        for size, each in found.items()
+    )
