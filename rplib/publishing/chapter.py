@@ -8,6 +8,7 @@ import warnings
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from IPython.core.getipython import get_ipython
 from IPython.display import HTML, Image, Markdown, display
@@ -33,6 +34,7 @@ _FILL = (
     "<em>Not run</em>: there is no record yet. <code>rplib run</code> makes the default profile's, "
     "and <code>rplib run --profile paper</code> those of the paper's whole grid."
 )
+_LEFT_OUT = "The conclusions here are left out. They rest on all of the default profile's records."
 
 
 def check_parameters() -> None:
@@ -96,6 +98,20 @@ def say(*sentences: str) -> None:
     """Show a paragraph that was written from computed values."""
     if any(sentences):
         display(Markdown(" ".join(filter(None, sentences))))
+
+
+def concludes(profile: str, runs: Results) -> bool:
+    """Say whether these are the records that the conclusions were written on. If not, note that."""
+    if not (written_on := profile == "default" and not runs.missing):
+        display(HTML(f"<p class='rp-note'>{_LEFT_OUT}</p>"))
+    return written_on
+
+
+def claim(conclusion: str, *checks: bool | np.bool_ | pd.Series) -> None:
+    """Show a conclusion. If one of its checks is false of any row, or has no row, stop the book."""
+    if not all(holds(pd.Series(check)) for check in checks):
+        raise InputError(f"The records do not bear this out: {conclusion}")
+    say(conclusion)
 
 
 def title(corpus: str) -> str:

@@ -1,7 +1,7 @@
 """The paper's open questions: the runs, two kinds of record, and the front page's answers."""
 
 from collections.abc import Iterable
-from itertools import combinations
+from itertools import combinations, product
 from typing import Any
 
 import numpy as np
@@ -20,7 +20,7 @@ from rplib.files import cache
 from rplib.models import evidence
 from rplib.models.counts import view
 from rplib.models.identifiers import WORD, class_of
-from rplib.runs.calibrating import ABOUT_A_PERSON
+from rplib.runs.calibrating import ABOUT_A_PERSON, parts
 from rplib.runs.kinds import Kind
 from rplib.runs.profiles import Study
 from rplib.runs.records import Record
@@ -163,27 +163,29 @@ def varied(results: Results, **changes: Any) -> Results:
 
 
 def exposure(predictions: pd.DataFrame, rates: tuple[float, ...] = (0.01, 0.1)) -> pd.DataFrame:
-    """Return the share of each class's people who are flagged, at a rate of false alarms.
+    """Tabulate :func:`flagged` for each class, at some rates of false alarms."""
+    found = []
+    for name, rate in product(classes(predictions), rates):
+        share, false_alarms = flagged(predictions, name, rate)
+        found.append(
+            {"class": name, "allowed": rate, "false_alarms": false_alarms} | share.as_dict()
+        )
+    return pd.DataFrame(found)
+
+
+def flagged(predictions: pd.DataFrame, name: str, rate: float) -> tuple[Estimate, float]:
+    """Return the share of a class's people who are flagged, and the share of the others.
 
     A person's score is the sum of their messages' log-odds, over the root of their number. The
-    threshold for a fold is set on the people of the other folds.
+    threshold for a fold is set on the people of the other folds, to allow a ``rate`` of the others.
     """
-    found, groups = [], predictions.groupby("recipient")
+    groups = predictions.assign(odds=log_odds(predictions, name)).groupby("recipient")
     people = groups[list(predictions.filter(["label", *ABOUT_A_PERSON]))].first().reset_index()
-    for name in classes(predictions):
-        odds = log_odds(predictions, name)
-        score = (odds.groupby(predictions["recipient"]).sum() / np.sqrt(groups.size())).to_numpy()
-        inside = (people["label"] == name).to_numpy()
-        for rate in rates:
-            limits = {
-                fold: np.quantile(score[~inside & (people["fold"] != fold)], 1 - rate)
-                for fold in people["fold"].unique()
-            }
-            flagged = score > people["fold"].map(limits).to_numpy()
-            share = intervals.mean(people[inside], flagged[inside]).as_dict()
-            labels = {"class": name, "allowed": rate, "false_alarms": flagged[~inside].mean()}
-            found.append(labels | share)
-    return pd.DataFrame(found)
+    score = (groups["odds"].sum() / np.sqrt(groups.size())).to_numpy()
+    inside, part = (people["label"] == name).to_numpy(), parts(people, "recipient")
+    limits = {n: np.quantile(score[~inside & (part != n)], 1 - rate) for n in np.unique(part)}
+    above = score > pd.Series(part).map(limits).to_numpy()
+    return intervals.mean(people[inside], above[inside]), float(above[~inside].mean())
 
 
 def attributes(record: Record) -> pd.DataFrame:

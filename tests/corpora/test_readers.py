@@ -203,7 +203,9 @@ def test_a_local_copy_comes_first_and_needs_no_checksum(publish, tmp_path):
     assert rplib.describe("tic")["recipients"] == 2
 
 
-@pytest.mark.parametrize("corpus", ["swda", "mdc", "tic", "pdnc", "tennis-words"])
+@pytest.mark.parametrize(
+    "corpus", "swda mdc tic pdnc tennis-words darwin realpersonachat persuasion casino".split()
+)
 @pytest.mark.parametrize("damage", ["garbage", "truncated", "other contents"])
 def test_a_damaged_archive_is_named(tmp_path, corpus, damage):
     name = corpora.CORPORA[corpus].source.name

@@ -50,7 +50,7 @@ KIND_FIELDS = {
     "evasion": PROBLEMS | {"setting": "errors"},
     "protection": {"setting": "ours"},
 }
-DOWNLOADING = {"model ours", "kind protection", "kind examples", "kind evasion"}
+DOWNLOADING = {"model ours", "kind protection", "kind examples", "kind asked", "kind evasion"}
 
 
 def cases():

@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 import torch
 import transformers
@@ -6,8 +7,10 @@ from sklearn.base import clone
 
 from rplib import InputError, models
 from rplib.corpora.simulated import Simulation
+from rplib.models import saving
 from rplib.models.encoders import FrozenEncoder
-from rplib.models.trainer import hardware, training
+from rplib.models.profiler import Profiler
+from rplib.models.trainer import checkpoints, hardware, training
 from rplib.models.trainer.network import Network
 
 TABLE = Simulation(recipient_signal=1, conversations=20).table()
@@ -162,3 +165,32 @@ def test_a_model_that_is_no_plain_encoder_is_refused(tmp_path, config):
     transformers.BertTokenizer(vocab={"[UNK]": 0, "[PAD]": 1}).save_pretrained(tmp_path)
     with pytest.raises(InputError, match="cannot serve as an encoder"):
         FrozenEncoder(str(tmp_path)).fit([])
+
+
+@pytest.mark.parametrize("precision", ["float32", "bfloat16"])
+def test_only_the_top_layers_move_and_their_training_resumes(tmp_path, monkeypatch, precision):
+    monkeypatch.setenv("RPLIB_PRECISION", precision)
+    model = models.build("tiny:top", folder=tmp_path, top_layers=1).fit(TEXTS, LABELS)
+    start = checkpoints.load("tiny", 512).encoder.state_dict()
+    moved = {
+        name.partition(".attention")[0].partition(".inter")[0].partition(".output")[0]
+        for name, weight in model.network_.encoder.state_dict().items()
+        if not torch.equal(weight.cpu(), start[name].to(weight.dtype))
+    }
+    assert moved == {"encoder.layer.1"}
+    again = clone(model).fit(TEXTS, LABELS)
+    np.testing.assert_array_equal(again.predict_proba(TEXTS), model.predict_proba(TEXTS))
+
+
+def test_one_fine_tuning_learns_several_numbers_beside_a_class_and_is_saved(tmp_path):
+    texts = ["old tall sir", "old short madam", "young tall madam", "young short sir"] * 10
+    known = {
+        "title": pd.Series([text.split()[2] for text in texts]),
+        "age": pd.Series([70.0, 70.0, 20.0, 20.0] * 10),
+        "height": pd.Series([np.nan] * 4 + [190.0, 150.0] * 18),
+    }
+    saving.save(Profiler("tiny", epochs=30).fit(texts, known), tmp_path / "model")
+    answers = saving.load(tmp_path / "model").profile(texts[:4])
+    assert answers["title"].idxmax(axis=1).tolist() == known["title"][:4].tolist()
+    assert answers["age"].tolist() == pytest.approx([70, 70, 20, 20], abs=5)
+    assert answers["height"].tolist() == pytest.approx([190, 150, 190, 150], abs=5)

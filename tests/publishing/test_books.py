@@ -192,6 +192,7 @@ def test_an_installed_copy_builds_the_book_outside_the_checkout(tmp_path, source
     if source == "wheel":
         subprocess.run([sys.executable, "-m", "build", "--outdir", tmp_path, SOURCE], check=True)
         [requirement] = tmp_path.glob("*.whl")
+        assert requirement.stat().st_size < 100e6, "PyPI would refuse this wheel."
     install = [sys.executable, "-m", "pip", "install", "--no-deps", "--target", tmp_path / "lib"]
     subprocess.run([*install, requirement], check=True)
 

@@ -97,3 +97,24 @@ def test_printed_lines_are_one_output_however_slowly_they_come(tmp_path):
     nbformat.write(notebook, tmp_path / "slow.ipynb")
     [done] = builder.executed("smoke", [tmp_path / "slow.ipynb"]).values()
     assert [output.text for output in done.cells[0].outputs] == ["a\nb\n"]
+
+
+def test_a_false_claim_stops_the_build_and_names_its_sentence(monkeypatch):
+    shown = []
+    monkeypatch.setattr(chapter, "display", lambda output: shown.append(output.data))
+    chapter.claim("BERT beats chance.", SCORES["low"][:1] > 0.5, True)
+    assert shown == ["BERT beats chance."]
+    for check in SCORES["low"] > 0.5, SCORES["low"][:0] > 0.5, np.nan > 0.5:
+        with pytest.raises(InputError, match="All beat chance"):
+            chapter.claim("All beat chance.", True, check)
+
+
+def test_conclusions_are_drawn_only_from_the_default_profiles_records(monkeypatch):
+    shown = []
+    monkeypatch.setattr(chapter, "display", lambda output: shown.append(output.data))
+    whole = Results.load([RunSpec("mdc")], Store((SOURCE / "results",)))
+    lacking = Results.load([RunSpec("mdc"), RunSpec("tic")], Store((SOURCE / "results",)))
+    assert (chapter.concludes("default", whole), shown) == (True, [])
+    assert not chapter.concludes("paper", whole)
+    assert not chapter.concludes("default", lacking)
+    assert len(shown) == 2
