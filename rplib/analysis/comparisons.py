@@ -59,6 +59,7 @@ def cells(predictions: pd.DataFrame, role: str | None) -> pd.DataFrame:
 def compare(rows: pd.DataFrame, role: str | None, controls: Sequence[str] = ()) -> Comparison:
     """Hold fixed the ``controls``, and the other party's attribute or else the author."""
     cell, table = _cells(rows, role)
+    controls = with_folds(rows, role, controls)
     weight = np.asarray(table["weight"] / table["messages"])[cell]
     if not table["pooled"].all():
         weight = weight * capped(cell, rows.get(role))
@@ -68,6 +69,18 @@ def compare(rows: pd.DataFrame, role: str | None, controls: Sequence[str] = ()) 
         weight = weight * (rows["author"] != -1).to_numpy()
         return Comparison(strata(rows, ["author", *controls]), weight, "identity")
     return Comparison(strata(rows, controls), weight, None)
+
+
+def with_folds(rows: pd.DataFrame, role: str | None, controls: Sequence[str]) -> list[str]:
+    """Add the fold to some controls, unless their strata have too few people to be divided.
+
+    A fold that has more than its share of a topic's women leaves fewer to train on, so its model
+    leans the wrong way on that topic. Comparing across folds would count that against the text.
+    """
+    if not controls or "fold" not in rows or role not in rows:
+        return list(controls)
+    people = rows[role].groupby(strata(rows, controls)).transform("nunique")
+    return [*controls, "fold"] if people.median() >= 3 * MIN_PEOPLE else list(controls)
 
 
 def holds_identity(rows: pd.DataFrame, role: str | None, truth: str) -> bool:

@@ -7,7 +7,7 @@ import pandas as pd
 from scipy import sparse
 
 from rplib.analysis import intervals
-from rplib.analysis.comparisons import contrasts, holds_identity, leverage, strata
+from rplib.analysis.comparisons import contrasts, holds_identity, leverage, strata, with_folds
 from rplib.analysis.intervals import Estimate
 from rplib.corpora.table import MIN_PEOPLE
 from rplib.protocols.weighting import capped
@@ -58,6 +58,7 @@ def partial_correlation(
 ) -> Estimate:
     """Correlate estimate and truth, less what the other party and the controls explain of each."""
     how, rows = held(predictions, role), predictions
+    controls = with_folds(rows, role, controls)
     if how == "attribute":
         rows = rows.dropna(subset="other_value")
     elif how == "identity":

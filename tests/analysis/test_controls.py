@@ -10,7 +10,7 @@ from sklearn.metrics import balanced_accuracy_score
 
 import rplib
 from rplib import InputError
-from rplib.analysis import numbers
+from rplib.analysis import controls, numbers
 from rplib.analysis.comparisons import balanced_accuracy, equally_many
 from rplib.analysis.metrics import metrics
 from rplib.cli import main
@@ -83,6 +83,21 @@ def test_the_folds_own_means_do_not_reverse_a_correlation():
     rows["estimate"] = others + rows["value"] % 10 / 100
     assert numbers.regression(rows)["correlation"].value < -0.9
     assert numbers.partial_correlation(rows, "recipient").value > 0
+
+
+@pytest.mark.parametrize("numeric", [False, True])
+def test_a_model_of_the_control_alone_does_not_score_below_chance_across_folds(numeric):
+    rng = np.random.default_rng(0)
+    rows = pd.DataFrame({"recipient": range(600), "topic": rng.integers(20, size=600)})
+    rows = rows.assign(fold=rows["recipient"] % 5, value=rng.normal(size=600))
+    rows["value"] = rows["value"] if numeric else np.sign(rows["value"])
+    total, own = (rows.groupby(by)["value"].transform("sum") for by in ("topic", ["topic", "fold"]))
+    rows["estimate"] = total - own + rng.normal(scale=0.01, size=600)
+    if not numeric:
+        called = {"label": rows.pop("value") > 0, "predicted": rows.pop("estimate") > 0}
+        rows = rows.assign(**{name: each.astype(str) for name, each in called.items()})
+    score = controls.by_message(rows, "recipient", ["topic"]).value
+    assert score == pytest.approx(controls.chance(rows), abs=0.1 if numeric else 0.02)
 
 
 def test_a_topic_is_held_fixed_without_being_asked():
