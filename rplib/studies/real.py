@@ -1,13 +1,11 @@
-"""Real people's written messages: the list of tests, the transfers, and opting out."""
+"""Real people's written messages: the list of tests, and the transfers."""
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit
 from statsmodels.stats.multitest import multipletests
 
 from rplib.analysis import controls
 from rplib.analysis.intervals import Estimate
-from rplib.analysis.metrics import log_odds, metrics, with_answers
 from rplib.authors.formats import TRAITS
 from rplib.corpora.catalogue import population
 from rplib.corpora.table import ROLES, role_of
@@ -50,7 +48,7 @@ def transfers() -> list[RunSpec]:
     return [
         *among("tfidf", english),
         *among("minilm:probe", short),
-        *among("minilm:fast", short, ("swda", "pdnc", *short)),
+        *among("minilm:fast", short),
         *among("minilm:fast", DIALOGUES, short),
         *among("multilingual:probe", ("realpersonachat-short", *_STRANGERS)),
         *among("multilingual:top", ("realpersonachat-short",), _STRANGERS),
@@ -92,27 +90,3 @@ def tested(results: Results, specs: list[RunSpec]) -> pd.DataFrame:
     table = pd.DataFrame(rows)
     corrected = multipletests(table["p"].fillna(1), method="holm")[1]
     return table.assign(p_holm=np.where(table["p"].notna(), corrected, np.nan))
-
-
-def from_several(
-    predictions: pd.DataFrame, role: str, sizes: list[int], draws: int = 10
-) -> pd.DataFrame:
-    """Return the AUC by person from so many of their ``messages``, over some random draws.
-
-    Every size is scored on the same people: those who have as many messages as the largest.
-    """
-    first, second = sorted(predictions["label"].unique())
-    rows = predictions.assign(odds=log_odds(predictions, first))
-    rows = rows[rows.groupby(role)[role].transform("size") >= max(sizes)]
-    people = rows.groupby(role)[list(rows.filter(["label", "fold", "group", "population"]))].first()
-    found: dict[int, list[Estimate]] = {size: [] for size in sizes}
-    for seed in range(draws):
-        shuffled = rows.sample(frac=1, random_state=seed).groupby(role)
-        for size in sizes:
-            odds = shuffled.head(size).groupby(role)["odds"].mean().to_numpy()
-            answers = with_answers(people.reset_index(), expit(odds), first, second)
-            found[size].append(metrics(answers)["auc"])
-    return pd.DataFrame(
-        {"messages": size, "people": len(people), **Estimate.mean(each).as_dict()}
-        for size, each in found.items()
-    )
