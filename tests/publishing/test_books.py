@@ -204,7 +204,7 @@ def test_an_installed_copy_builds_the_book_outside_the_checkout(tmp_path, source
     )
     assert Path(built.decode().strip()).is_relative_to(tmp_path / "lib")
     front_page = (tmp_path / "_build/html/index.html").read_text()
-    assert ("Messages do reveal" in front_page) == (profile == "default")
+    assert ("can give their reader away" in front_page) == (profile == "default")
     if profile == "paper":
         assert faults(tmp_path / "_build/html") == []
 

@@ -13,6 +13,7 @@ from rplib.runs.results import Results
 from rplib.runs.run import Run
 from rplib.runs.spec import RunSpec
 from rplib.studies import echo, questions, real
+from tests.chapters import methods
 
 GENDER = {"a": "f", "b": "m", "c": "f", "d": "f", "e": "f", "g": "m"}
 
@@ -64,7 +65,7 @@ def test_adaptation_outlasts_the_hiding_and_echo_does_not(habit, survives):
 
 def test_the_auc_from_several_messages_follows_the_binomial():
     rows = planted.trial(Simulation(0.3, 0, homophily=0, quirks=0, people=400, conversations=1500))
-    found = real.from_several(rows, "recipient", [1, 4])
+    found = methods("opting_out").from_several(rows, "recipient", [1, 4])
     # A pair is ranked at random only if neither person was sent a cue.
     expected = [1 - binom.pmf(0, 2 * size, 0.3) / 2 for size in (1, 4)]
     assert found["estimate"].tolist() == pytest.approx(expected, abs=0.03)
