@@ -1,6 +1,7 @@
 """The figure of intervals that most chapters draw, and the parts from which others are made."""
 
 import math
+import textwrap
 from functools import cache
 from typing import Any
 
@@ -10,10 +11,16 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from rplib import models
+from rplib.analysis.parts import LEFT, SOURCES
 from rplib.publishing.labels import titled
 
 _OKABE_ITO = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9"]
 GREY = models.Model.colour
+_PARTS = dict(
+    zip(
+        [LEFT, *SOURCES[::-1]], ["#0072B2", "#56B4E9", "#E69F00", "#CC79A7", "#BBBBBB"], strict=True
+    )
+)
 _MARKERS, _WIDTH = "os^vPXDp<>", 7.6
 sns.set_theme("paper", "ticks", _OKABE_ITO, font="DejaVu Sans", font_scale=1.05)
 
@@ -65,6 +72,43 @@ def intervals(
     for kind, name in enumerate(kinds if marker else []):
         shade = colour(name) if marker == "model" else "0.2"
         figure.axes[0].plot([], [], label=name, ls="", **marker_style(kind, shade))
+    return finish(figure)
+
+
+def decomposition(frame: pd.DataFrame, by: str) -> Figure:
+    """Stack each row's parts of a score, and below that draw each part with its interval."""
+    rows = list(frame[by].unique())
+    if not rows:
+        return panels(frame, by, 1)[0]
+    figure = Figure((_WIDTH, 2.2 + 0.56 * len(rows)), layout="constrained")
+    grid = figure.add_gridspec(2, len(_PARTS), hspace=0.08)
+    top, edge = figure.add_subplot(grid[0, :]), pd.Series(0.5, rows)
+    below = [figure.add_subplot(grid[1, column]) for column in range(len(_PARTS))]
+    for axes, (name, shade) in zip(below, _PARTS.items(), strict=True):
+        part = frame[frame["part"] == name].set_index(by).loc[rows]
+        top.barh(rows, part["estimate"], left=edge, color=shade, lw=0)
+        edge += part["estimate"]
+        axes.barh(rows, part["estimate"], color=shade, lw=0)
+        axes.hlines(rows, part["low"], part["high"], color="black", lw=1)
+        axes.axvline(0, color=GREY, ls=":")
+        axes.set_title(
+            textwrap.fill(name.capitalize(), 11),
+            size=9,
+            weight="bold",
+            backgroundcolor=(shade, 0.35),
+        )
+        axes.set(xlim=(frame["low"].min() - 0.01, frame["high"].max() + 0.01))
+        axes.tick_params(labelleft=axes is below[0], left=False)
+        axes.locator_params("x", nbins=3)
+    for name, total in edge.items():
+        top.text(max(total, 0.5) + 0.004, rows.index(name), f"{total:.2f}", va="center")
+    top.axvline(0.5, color=GREY, ls=":")
+    top.set(xlabel="Balanced accuracy under a careless test (chance is 0.5)")
+    top.set(xlim=(min(edge.min(), 0.5) - 0.01, edge.max() + 0.03))
+    top.tick_params(left=False)
+    below[2].set(xlabel="What each part adds to chance, with its 95% interval")
+    for axes in top, *below:
+        axes.set_ylim(len(rows) - 0.4, -0.6)
     return finish(figure)
 
 

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from rplib import models
-from rplib.corpora.catalogue import card
+from rplib.corpora.catalogue import card, population
 from rplib.corpora.table import role_of
 from rplib.runs.kinds import KINDS
 from rplib.runs.settings import Setting
@@ -19,6 +19,7 @@ _WORDS = {
     "rmse": "RMSE",
     "rmse_of_mean": "RMSE of always guessing the mean",
     "c@1": "c@1",
+    "tf-idf": "tf-idf",
     "other_model": "With",
 }
 _PROTOCOLS = {
@@ -27,6 +28,20 @@ _PROTOCOLS = {
     "strict-person": "split by recipient",
     "strict-both": "split by both roles",
 }
+_PLAIN = {
+    "swda": "Telephone calls",
+    "mdc": "Film scripts",
+    "pdnc": "Novels",
+    "darwin": "Darwin's letters",
+    "realpersonachat": "Japanese small talk",
+    "persuasion": "Strangers persuading",
+    "casino": "Strangers bargaining",
+}
+
+
+def plain(corpus: str) -> str:
+    """Say what a corpus is, for a reader who does not know its name."""
+    return _PLAIN.get(population(corpus), card(corpus).title)
 
 
 def word(name: object) -> str:

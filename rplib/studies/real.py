@@ -62,11 +62,8 @@ def _default() -> list[RunSpec]:
     return [*described, *short, *tests(), *transfers()]
 
 
-def _smoke() -> list[RunSpec]:
-    return [RunSpec("planted"), RunSpec("planted", "author_gender")]
-
-
-STUDY = Study({"smoke": _smoke, "default": _default})
+# With no real corpus, the chapter on opting out compares the two roles in a simulation.
+STUDY = Study({"smoke": lambda: [RunSpec("planted", "author_gender")], "default": _default})
 
 
 def tested(results: Results, specs: list[RunSpec]) -> pd.DataFrame:

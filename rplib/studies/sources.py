@@ -7,8 +7,10 @@ import pandas as pd
 
 from rplib.analysis import parts
 from rplib.analysis.parts import IDENTIFIERS, LEFT, PARTNERS, SOURCES, SPLIT, TOPIC
+from rplib.analysis.scores import tabulate
 from rplib.runs.kinds import Kind
 from rplib.runs.profiles import Study
+from rplib.runs.results import Results
 from rplib.runs.run import Run
 from rplib.runs.spec import RunSpec
 from rplib.studies.grid import SEVEN
@@ -82,6 +84,16 @@ def _answers(run: Run) -> pd.DataFrame:
 def _runs(real: tuple[str, ...]) -> list[RunSpec]:
     simulated = [RunSpec("blank", kind="parts", setting=name) for name in PLANTINGS]
     return [*(RunSpec(corpus, kind="parts") for corpus in real), *simulated]
+
+
+def table(results: Results, topic: str | None = None) -> pd.DataFrame:
+    """Return the parts of each corpus's score, with any planting's name in ``setting``."""
+    return tabulate(
+        results.where(kind="parts"),
+        lambda record: parts.parts(record.predictions(), topic=topic),
+        ["corpus", "setting"],
+        ["part", "least", "most"],
+    )
 
 
 STUDY = Study(
