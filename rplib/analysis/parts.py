@@ -51,8 +51,8 @@ def answers(run: Run) -> pd.DataFrame:
     (4800, 8)
     """
     protocols.classes(run.messages, run.targets)
-    if run.spec.family == "fine-tuned" or run.spec.protocol != "strict":
-        raise InputError("Taking a score apart needs the protocol strict, and tfidf or a probe.")
+    if run.spec.family == "fine-tuned" or run.spec.protocol != "strict" or run.spec.mask:
+        raise InputError("To take a score apart, use strict, no mask, and tfidf or a probe.")
     other, hidden = counterpart(run.targets[0]), identifiers_of(run.card.language)
     choices = [[(), (name,)] for name in _RETRAINED if name != PARTNERS or other in run.table]
     columns = {}
@@ -83,7 +83,7 @@ def score(
     return balanced_accuracy(rows, role, [topic] if TOPIC in removed else [])
 
 
-def parts(rows: pd.DataFrame, target: str = "recipient", topic: str | None = None) -> pd.DataFrame:
+def parts(rows: pd.DataFrame, target: str, topic: str | None = None) -> pd.DataFrame:
     """Divide a careless score's lead over chance among the sources, and what is left.
 
     What a source costs depends on which went before it. Its part is the mean over every order,
@@ -106,8 +106,8 @@ def parts(rows: pd.DataFrame, target: str = "recipient", topic: str | None = Non
     Examples
     --------
     >>> from rplib.runs.experiment import Experiment
-    >>> found = parts(answers(Experiment("planted").run)).set_index("part")
-    >>> found["estimate"].idxmax()
+    >>> found = parts(answers(Experiment("planted").run), "recipient_gender")
+    >>> found.set_index("part")["estimate"].idxmax()
     'identifiers'
     """
 

@@ -29,6 +29,9 @@ def inferred(messages: pd.DataFrame, splits: list[Split], seed: int = 0) -> pd.S
     for fold, split in enumerate(splits):
         known = documents[np.unique(unit[split.train])]
         words = TfidfVectorizer(token_pattern=_CONTENT, stop_words="english", sublinear_tf=True)
+        read = words.build_analyzer()
+        if len({word for text in known[:1000] for word in read(text)}) < 2:
+            continue  # with nothing to cluster by, it is all one topic
         counts = words.fit_transform(known)
         clusters = make_pipeline(
             TruncatedSVD(min(_DIMENSIONS, *counts.shape), random_state=seed),

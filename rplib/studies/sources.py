@@ -90,7 +90,7 @@ def table(results: Results, topic: str | None = None) -> pd.DataFrame:
     """Return the parts of each corpus's score, with any planting's name in ``setting``."""
     return tabulate(
         results.where(kind="parts"),
-        lambda record: parts.parts(record.predictions(), topic=topic),
+        lambda record: parts.parts(record.predictions(), record.spec.target, topic),
         ["corpus", "setting"],
         ["part", "least", "most"],
     )

@@ -28,7 +28,7 @@ def test_a_shared_source_is_split_evenly_and_the_order_is_reported(monkeypatch):
         return mean(people, value + np.array([-0.1, 0.1, -0.1, 0.1]))
 
     monkeypatch.setattr(parts, "score", score)
-    found = parts.parts(people).set_index("part")
+    found = parts.parts(people, "recipient").set_index("part")
     assert found["estimate"].tolist() == pytest.approx([0.05, 0, 0.1, 0.1, 0.03])
     assert found.loc[parts.TOPIC, ["least", "most"]].tolist() == pytest.approx([0, 0.2])
     width = found["high"] - found["low"]
@@ -39,7 +39,7 @@ def test_a_shared_source_is_split_evenly_and_the_order_is_reported(monkeypatch):
 def test_a_planted_part_is_found_where_it_was_put(name):
     [planted] = PLANTINGS[name].planted
     rows = parts.answers(Run(RunSpec("table"), PLANTINGS[name].into(BLANK.table(), seed=3)))
-    found = parts.parts(rows).set_index("part")
+    found = parts.parts(rows, "recipient").set_index("part")
     assert 0 < found.loc[planted, "low"] < SIZE
     assert found.loc[planted, "estimate"] > SIZE / 2
     assert found["estimate"].drop(planted).abs().max() < SIZE / 3
@@ -57,12 +57,16 @@ def test_the_steps_between_are_the_scores_that_evaluate_gives():
 def test_one_author_leaves_nothing_to_who_talks_to_whom():
     table = Simulation(0.5, people=60, conversations=150).table()
     rows = parts.answers(Experiment(table[["text", "recipient", "recipient_gender"]]).run)
-    assert parts.parts(rows).set_index("part").loc[parts.PARTNERS, "estimate"] == 0
+    assert parts.parts(rows, "recipient").set_index("part").loc[parts.PARTNERS, "estimate"] == 0
 
 
 @pytest.mark.parametrize(
     ("options", "cause"),
-    [({"model": "tiny"}, "tfidf or a probe"), ({"target": "recipient_open"}, "with classes")],
+    [
+        ({"model": "tiny"}, "tfidf or a probe"),
+        ({"mask": "identifiers"}, "no mask"),
+        ({"target": "recipient_open"}, "with classes"),
+    ],
 )
 def test_what_cannot_be_taken_apart_is_refused(options, cause):
     with pytest.raises(rplib.InputError, match=cause):
@@ -78,3 +82,11 @@ def test_inferred_topics_are_the_planted_ones_in_either_script(subjects, monkeyp
     splits = protocols.split(table, "recipient_gender", protocols.PROTOCOLS["strict"], 0)
     found = topics.inferred(table, splits)
     assert [adjusted_rand_score(truth[s.test], found[s.test]) for s in splits] == [1] * 5
+
+
+def test_an_authors_attribute_in_texts_with_no_content_word_is_taken_apart():
+    table = pd.DataFrame({"author": np.arange(200) % 40})
+    table["author_kind"] = np.where(table["author"] % 2, "a", "b")
+    table["text"] = np.where(table["author"] % 2, "oh no", "oh ok")
+    found = parts.parts(parts.answers(Experiment(table).run), "author_kind")
+    assert found["estimate"].tolist() == pytest.approx([0, 0, 0, 0, 0.5])
