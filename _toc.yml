@@ -18,6 +18,13 @@ parts:
     chapters:
       - file: notebooks/scorecard
       - file: notebooks/audit
+  - caption: Real people
+    chapters:
+      - file: notebooks/real_messages
+      - file: notebooks/sources
+      - file: notebooks/opting_out
+      - file: notebooks/echo
+      - file: notebooks/eavesdropper
   - caption: Open questions
     chapters:
       - file: notebooks/identifiers
