@@ -19,7 +19,7 @@ _BORN = re.compile(r"(?:b\. |bap\. )?(?:c\. )?(\d{4})")
 def read(archive: Path, most: int | None = None) -> pd.DataFrame:
     """Return one row a letter that he alone sent to one person, or at ``most`` so many each.
 
-    The text leaves out the salutation, enclosures and everything that the editors added.
+    The text leaves out the salutation, enclosures and the editors' notes.
     """
     with ZipFile(archive) as files:
         paths = {Path(name).stem: name for name in files.namelist() if name.endswith(".xml")}
