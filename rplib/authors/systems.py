@@ -170,7 +170,7 @@ _OURS = _system(
     {
         "C": 5.0,
         "english": ENCODERS["minilm"].checkpoint,
-        "multilingual": "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+        "multilingual": ENCODERS["multilingual"].checkpoint,
         "language": None,
     },
     colour="#332288",

@@ -203,12 +203,12 @@ def explain(model: str | Path | Profiler, text: str, target: str | None = None) 
     profiler = saving.load(model)
     target = target or next(iter(profiler.heads_))
     check_name("target", target, profiler.heads_)
+    numeric = target in profiler.numeric_
     tuned = look_up(profiler.model).family == "fine-tuned"
     # Gradients follow the log-odds of a class, and would read any words that the model hides.
-    tuned = tuned and target not in profiler.numeric_ and not profiler.hidden_
+    tuned = tuned and not numeric and not profiler.hidden_
     weights = (evidence.by_gradients if tuned else evidence.by_deletion)(profiler, text, target)
     answer: Any = profiler.profile([text])[target].iloc[0]
-    numeric = target in profiler.numeric_
     return Explanation(
         text=text,
         target=target,

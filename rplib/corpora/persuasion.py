@@ -6,7 +6,7 @@ from zipfile import ZipFile
 import pandas as pd
 
 from rplib.corpora.archives import member
-from rplib.corpora.table import ADULT, age_groups, with_attributes
+from rplib.corpora.table import ADULT, age_groups, big_five, with_attributes
 
 _DIALOGUE, _PERSON, _ROLE = "B2", "B3", "B4"
 
@@ -33,18 +33,11 @@ def read(archive: Path) -> pd.DataFrame:
 
 
 def _people(answers: pd.DataFrame) -> pd.DataFrame:
-    traits = {
-        "extroverted": answers["extrovert.x"],
-        "stable": 6 - answers["neurotic.x"],  # the scale runs from 1 to 5
-        "agreeable": answers["agreeable.x"],
-        "conscientious": answers["conscientious.x"],
-        "open": answers["open.x"],
-    }
+    traits = ["extrovert.x", "neurotic.x", "agreeable.x", "conscientious.x", "open.x"]
     return pd.DataFrame(
         {
             "gender": answers["sex.x"].str.lower(),
             "age": age_groups(answers["age.x"].where(answers["age.x"] >= ADULT)),
             "education": answers["edu.x"].str.lower(),
-            **{name: score.map("{:.2f}".format, "ignore") for name, score in traits.items()},
         }
-    )
+    ).join(big_five(answers[traits], highest=5))

@@ -8,7 +8,7 @@ from zipfile import ZipFile
 import pandas as pd
 
 from rplib.corpora.archives import member
-from rplib.corpora.table import age_groups, with_attributes
+from rplib.corpora.table import age_groups, big_five, with_attributes
 
 
 def read(archive: Path, most: int | None = None) -> pd.DataFrame:
@@ -44,19 +44,12 @@ def without_ids(text: pd.Series) -> pd.Series:
 
 def _people(answers: pd.DataFrame) -> pd.DataFrame:
     answers = answers.set_index("interlocutor_id").rename(columns=lambda n: n.rpartition(".")[2])
-    traits = {
-        "extroverted": answers["BigFive_Extraversion"],
-        "stable": 8 - answers["BigFive_Neuroticism"],  # the scale runs from 1 to 7
-        "agreeable": answers["BigFive_Agreeableness"],
-        "conscientious": answers["BigFive_Conscientiousness"],
-        "open": answers["BigFive_Openness"],
-    }
+    traits = ["Extraversion", "Neuroticism", "Agreeableness", "Conscientiousness", "Openness"]
     return pd.DataFrame(
         {
             "gender": answers["gender"].str.lower(),
             "age": age_groups(answers["age"].str.extract(r"(\d+)")[0].astype(int)),
             "education": answers["education"].str.lower(),
             "employment": answers["employment_status"].str.lower(),
-            **{name: score.map("{:.2f}".format) for name, score in traits.items()},
         }
-    )
+    ).join(big_five(answers[[f"BigFive_{name}" for name in traits]], highest=7))

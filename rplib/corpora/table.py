@@ -79,6 +79,21 @@ def age_groups(years: pd.Series) -> pd.Series:
     return (years < 40).map({True: "under 40", False: "40 and over"}).where(years.notna())
 
 
+def big_five(scores: pd.DataFrame, highest: int) -> pd.DataFrame:
+    """Give five columns of scores, from 1 to ``highest``, the names of PAN's traits.
+
+    They come in the order extroversion, neuroticism, agreeableness, conscientiousness and openness.
+    Neuroticism is reversed.
+
+    >>> big_five(pd.DataFrame([[1, 2, 3, 4, 5]]), highest=5)["stable"].item()
+    '4.00'
+    """
+    traits = scores.set_axis(
+        ["extroverted", "stable", "agreeable", "conscientious", "open"], axis=1
+    )
+    return traits.assign(stable=highest + 1 - traits["stable"]).map("{:.2f}".format, "ignore")
+
+
 def join_runs(strings: pd.Series, starts: np.ndarray, between: str = " ") -> pd.Series:
     """Join each run of strings into one. ``starts`` holds where the runs begin."""
     column = pa.table({"strings": strings})["strings"].combine_chunks().cast(pa.large_string())

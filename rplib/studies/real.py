@@ -2,9 +2,9 @@
 
 import numpy as np
 import pandas as pd
-from statsmodels.stats.multitest import multipletests
 
 from rplib.analysis import controls
+from rplib.analysis.gaps import holm
 from rplib.analysis.intervals import Estimate
 from rplib.authors.formats import TRAITS
 from rplib.corpora.catalogue import population
@@ -85,5 +85,5 @@ def tested(results: Results, specs: list[RunSpec]) -> pd.DataFrame:
                 | {**score.as_dict(), "p": score.p_value(chance)}
             )
     table = pd.DataFrame(rows)
-    corrected = multipletests(table["p"].fillna(1), method="holm")[1]
-    return table.assign(p_holm=np.where(table["p"].notna(), corrected, np.nan))
+    corrected = holm(table[["p"]].fillna(1))["p_holm"]
+    return table.assign(p_holm=corrected.where(table["p"].notna()))
