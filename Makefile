@@ -4,7 +4,7 @@ BIN := .venv/bin
 TAGGERS := en_core_web_sm es_core_news_md it_core_news_md nl_core_news_md
 LEXICONS := wordnet omw-1.4 sentiwordnet
 
-.PHONY: book lab wheel language test test-books test-colab golden notebooks
+.PHONY: book lab wheel language test test-oldest test-books test-colab golden notebooks
 
 book: .venv/installed
 	$(BIN)/rplib book
@@ -23,6 +23,9 @@ test: .venv/installed .venv/language
 	$(BIN)/mypy
 	$(BIN)/pytest
 
+test-oldest: .venv/installed .venv/language .venv/oldest
+	PYTHONPATH=$(CURDIR)/.venv/oldest $(BIN)/pytest tests/models/test_saving.py -m ""
+
 test-books: .venv/installed .venv/language
 	$(BIN)/pytest -m "books or hub" --durations=5
 
@@ -39,6 +42,10 @@ notebooks: .venv/installed
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[dev]"
 	touch $@
+
+.venv/oldest: tests/colab/versions.txt | .venv/installed
+	rm -rf $@
+	$(BIN)/pip install --quiet --no-deps --target $@ $$(grep ^scikit-learn== $<)
 
 .venv/colab/installed: tests/colab/versions.txt | .venv/installed
 	$(COLAB_PYTHON) -m venv --clear .venv/colab

@@ -1,6 +1,8 @@
-"""Time the ``fast`` recipe beside the tuned Trainer on the paper's, and score both."""
+"""Time a quick recipe beside the tuned Trainer, each for one epoch in float32, and score both."""
 
 import argparse
+import os
+import sys
 import time
 from collections.abc import Iterable
 from typing import Any
@@ -16,24 +18,20 @@ from rplib.analysis.metrics import metrics
 from rplib.models.profiler import Profiler, Values
 from rplib.models.trainer import checkpoints
 
-
-def ours(model: str, corpus: str) -> tuple[float, pd.DataFrame]:
-    """Load, tokenise and train with the fast recipe."""
-    run = harness.run(corpus)
-    train, began = run.messages.iloc[run.splits[0].train], time.perf_counter()
-    fitted = Profiler(f"{model}:fast").fit(train["text"], {harness.TARGET: train[harness.TARGET]})
-    return time.perf_counter() - began, run.transfer(fitted, run.calibrations(fitted))
+RECIPE = "top3"
 
 
 class Stock(Profiler):
     """The Trainer, behind as much of a profiler's interface as scoring needs."""
 
-    def __init__(self, checkpoint: str, train: pd.DataFrame) -> None:
+    def __init__(self, model: str, train: pd.DataFrame) -> None:
+        recipe = models.recipe(f"{model}:fast")
         self.classes_, labels = np.unique(train[harness.TARGET], return_inverse=True)
-        self.tokenise = checkpoints.load(checkpoint, 512).tokenise
+        self.tokenise = checkpoints.load(recipe["checkpoint"], recipe["max_length"]).tokenise
         pairs = zip(self.tokenise(train["text"].tolist()), labels.tolist(), strict=True)
         rows = [{"input_ids": ids, "label": label} for ids, label in pairs]
-        self.trainer = stock_trainer(checkpoint, rows, tuned=True, num_train_epochs=3)
+        flags = {"num_train_epochs": recipe["epochs"], "learning_rate": recipe["learning_rate"]}
+        self.trainer = stock_trainer(recipe["checkpoint"], rows, tuned=True, **flags)
         self.trainer.train()
 
     def profile(self, texts: Iterable[str]) -> dict[str, Values]:
@@ -44,31 +42,36 @@ class Stock(Profiler):
         return {harness.TARGET: pd.DataFrame(probability, columns=self.classes_)}
 
 
-def rival(model: str, corpus: str) -> tuple[float, pd.DataFrame]:
-    """Load, tokenise and train with the paper's recipe."""
-    run, began = harness.run(corpus), time.perf_counter()
-    fitted = Stock(models.ENCODERS[model].checkpoint, run.messages.iloc[run.splits[0].train])
+def ours(model: str, train: pd.DataFrame) -> Profiler:
+    """Train with the quick recipe."""
+    return Profiler(f"{model}:{RECIPE}").fit(train["text"], {harness.TARGET: train[harness.TARGET]})
+
+
+def timed(contender: Any, model: str, corpus: str) -> tuple[float, pd.DataFrame]:
+    """Return the seconds from loading the checkpoint to the last step, and the test's answers."""
+    run = harness.run(corpus)
+    train, began = run.messages.iloc[run.splits[0].train], time.perf_counter()
+    fitted = contender(model, train)
     return time.perf_counter() - began, run.transfer(fitted, run.calibrations(fitted))
 
 
-def measure(model: str, corpus: str) -> dict[str, Any]:
-    """Train both on the whole corpus."""
-    cases, accuracy = [], []
-    for name, contender in ("rplib, fast recipe", ours), ("tuned Trainer, paper's recipe", rival):
-        seconds, predictions = harness.isolated(contender, model, corpus)
-        accuracy.append(metrics(predictions)["balanced_accuracy"])
-        cases.append({"contender": name, "seconds": seconds, **accuracy[-1].as_dict()})
-    return {
-        "model": model,
-        "corpus": corpus,
-        "ratio": cases[1]["seconds"] / cases[0]["seconds"],
-        "difference": (accuracy[0] - accuracy[1]).as_dict(),
-        "cases": cases,
-    }
+def measure(model: str, corpora: list[str]) -> dict[str, Any]:
+    """Train both on each whole corpus."""
+    os.environ["RPLIB_PRECISION"], cases = "float32", []
+    for corpus in corpora:
+        runs = [harness.isolated(timed, each, model, corpus) for each in (ours, Stock)]
+        mine, theirs = (metrics(answers)["balanced_accuracy"] for _, answers in runs)
+        (seconds, _), (rival, _) = runs
+        cases.append(
+            {"corpus": corpus, "seconds": seconds, "seconds_rival": rival, "ratio": rival / seconds}
+            | {"accuracy": mine.value, "accuracy_rival": theirs.value, **(mine - theirs).as_dict()}
+        )
+        print(cases[-1], file=sys.stderr)
+    return {"model": f"{model}:{RECIPE}", "cases": cases}
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--model", default="minilm", choices=["minilm", "bert", "mpnet", "deberta"])
-    parser.add_argument("--corpus", default="mdc")
+    parser.add_argument("--corpora", nargs="+", default=["mdc", "swda"])
     harness.main(parser, measure)

@@ -46,13 +46,12 @@ def stock_trainer(
     )
     arguments = transformers.TrainingArguments(
         tempfile.gettempdir(),
-        learning_rate=2e-5,
         per_device_train_batch_size=16,
         save_strategy="no",
         logging_strategy="no",
         disable_tqdm=True,
         use_cpu=on_cpu,
-        **flags,
+        **{"learning_rate": 2e-5} | flags,
     )
     tokenizer = transformers.AutoTokenizer.from_pretrained(checkpoint)
     trainer = Trainer(model, arguments, train_dataset=rows, processing_class=tokenizer)

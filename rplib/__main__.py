@@ -1,5 +1,5 @@
 """Let ``python -m rplib`` stand for the ``rplib`` command."""
 
-from rplib.cli import main
+from rplib.cli import launch
 
-raise SystemExit(main())
+launch()

@@ -1,18 +1,21 @@
 """The command line. Arguments, defaults and help all come from the public calls themselves."""
 
 import errno
+import gc
 import inspect
 import json
 import logging
+import os
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import redirect_stdout, suppress
-from typing import Any
+from typing import Any, NoReturn
 
 import click
 from docstring_parser import numpydoc
 
 import rplib
+from rplib import memory
 from rplib.commands.marked import Explanation, Protection, printable
 from rplib.commands.results import Progress
 from rplib.defaults import PROFILES
@@ -178,6 +181,15 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 130
     print(f"rplib: {printable(problem)}", file=sys.stderr)
     return 1
+
+
+def launch() -> NoReturn:
+    """Run the command line in a process of its own, which is tuned for a short life."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the folds make better use of the cores
+    memory.tune_for_a_job()
+    status = main()
+    gc.freeze()  # or every object would be searched once more at exit
+    sys.exit(status)
 
 
 def _plain(docstring: str | None) -> str:

@@ -26,6 +26,12 @@ def _models() -> Mapping[str, object]:
     return MODELS
 
 
+def _steps() -> Mapping[str, object]:
+    from rplib.authors.features import STEPS
+
+    return {each.kind: each for each in STEPS}
+
+
 def _studies() -> Mapping[str, object]:
     from rplib.studies import STUDIES
 
@@ -44,6 +50,7 @@ def register() -> None:
         corpora=_corpora,
         feature_families=_feature_families,
         models=_models,
+        steps=_steps,
         studies=_studies,
         kinds=_kinds,
     )

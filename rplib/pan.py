@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 def train(
     source: str | Path,
     out: str | Path | None = None,
-    system: str = "ours",
+    system: str = "ours:light",
     seed: int = 0,
     **hyperparameters: Any,
 ) -> Profiler:
@@ -30,7 +30,7 @@ def train(
     out
         The file for the model.
     system
-        Any model, such as ``ours:plain``, ``content-words`` or ``caps``.
+        Any model, such as ``ours``, ``content-words`` or ``caps``.
     seed
         Of every random choice.
     **hyperparameters
@@ -108,7 +108,7 @@ def predict(
     profiler = saving.load(model)
     if "author_gender" not in profiler.heads_:
         raise InputError("That model does not profile authors. Make one with `rplib pan train`.")
-    if (trained := getattr(profiler, "language_", language)) != language:
+    if (trained := profiler.language_ or language) != language:
         raise InputError(f"The model was trained on {trained!r}, and {source} is in {language!r}.")
     answers = pd.DataFrame(
         {"type": "twitter", "lang": language, "age_group": formats.NO_AGE}, texts.index

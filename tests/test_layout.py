@@ -21,6 +21,7 @@ CORE = [
     "registry",
     "commit",
     "defaults",
+    "memory",
 ]
 #: The API reference of version 0.3.0.
 DOCUMENTED = {

@@ -8,11 +8,11 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from sklearn.preprocessing import OneHotEncoder
+from scipy import sparse
 
 from rplib.analysis import numbers
 from rplib.analysis.comparisons import balanced_accuracy, compare, equally_many, strata
-from rplib.analysis.intervals import Estimate
+from rplib.analysis.intervals import Estimate, indicators
 from rplib.corpora.table import MIN_PEOPLE, counterpart
 from rplib.models.baselines import linear
 from rplib.models.model import Task
@@ -68,7 +68,8 @@ def scores(rows: pd.DataFrame, role: str, controls: Sequence[str] = ()) -> Score
 def alone(rows: pd.DataFrame, role: str, controls: Sequence[str]) -> Estimate:
     """Score a linear model that is given the controls and no text, on the same folds."""
     numeric, part = "value" in rows, calibrating.parts(rows, role)
-    given = OneHotEncoder().fit_transform(np.column_stack([strata(rows, [n]) for n in controls]))
+    codes = (strata(rows, [name]) for name in controls)
+    given = sparse.hstack([indicators(each, each.max() + 1) for each in codes], "csr")
     truth = rows["value" if numeric else "label"]
     weight = None if numeric else weighting.balanced(truth, rows.get("other"), rows[role])
     answers = truth.copy()

@@ -4,7 +4,6 @@ from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
-from statsmodels.regression.linear_model import WLS
 from statsmodels.stats.multitest import multipletests
 
 from rplib.analysis.intervals import cluster_columns, widening
@@ -21,6 +20,8 @@ def clustered_slope(
     rows: pd.DataFrame, y: np.ndarray, x: np.ndarray, weights: np.ndarray | float = 1.0
 ) -> dict[str, float]:
     """Regress ``y`` on ``x``, and test the slope with errors clustered on the rows' units."""
+    from statsmodels.regression.linear_model import WLS
+
     keys = [list(rows.filter(["population", name])) for name in cluster_columns(rows)]
     numbered = (rows.groupby(key, sort=False).ngroup() for key in keys)
     clusters = np.column_stack([each for each in numbered if each.any()] or [np.arange(len(y))])

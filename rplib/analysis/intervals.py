@@ -248,10 +248,11 @@ def _sums_by_pair(
     rows: pd.DataFrame, terms: sparse.csr_array
 ) -> tuple[np.ndarray, sparse.csr_array, np.ndarray]:
     """Sum terms over unordered pairs of units. A pair's end is ``len(ids)`` if nobody is there."""
-    cells = rows[cluster_columns(rows)].to_numpy(dtype=np.int64)
-    ids = np.unique(cells[cells >= 0])
-    place = np.where(cells >= 0, ids.searchsorted(cells), len(ids))
-    first, second = place.min(axis=1), place.max(axis=1)
+    cells = np.array([rows[name].to_numpy(np.int64) for name in cluster_columns(rows)])
+    code, distinct = pd.factorize(cells.ravel())
+    ids = np.sort(distinct[distinct >= 0])
+    place = np.where(distinct >= 0, ids.searchsorted(distinct), len(ids))[code].reshape(cells.shape)
+    first, second = place.min(axis=0), place.max(axis=0)
     second[second == first] = len(ids)
     pair, keys = pd.factorize(first * (len(ids) + 1) + second)
     sums = (indicators(pair, len(keys)).T @ terms).tocsr()

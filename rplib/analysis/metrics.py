@@ -1,5 +1,7 @@
 """Classification metrics of one table of predictions, each with its clustered uncertainty."""
 
+from collections.abc import Iterable
+
 import numpy as np
 import pandas as pd
 from scipy import sparse
@@ -23,7 +25,9 @@ def classes(predictions: pd.DataFrame) -> list[str]:
     return [name.removeprefix("p_") for name in predictions if name.startswith("p_")]
 
 
-def metrics(predictions: pd.DataFrame, role: str | None = None) -> dict[str, Estimate]:
+def metrics(
+    predictions: pd.DataFrame, role: str | None = None, names: Iterable[str] = METRICS
+) -> dict[str, Estimate]:
     """Score predictions. With a ``role``, balanced accuracy is the mean over its :func:`cells`.
 
     Everything else is pooled over cells. F1, precision, recall and AUC are means over classes, so
@@ -35,11 +39,13 @@ def metrics(predictions: pd.DataFrame, role: str | None = None) -> dict[str, Est
         A record's :meth:`~rplib.runs.records.Record.predictions`.
     role
         The role that is profiled, to score by cell. None pools each class.
+    names
+        The metrics to work out, if not all of ``METRICS``.
 
     Returns
     -------
     dict
-        An :class:`~rplib.analysis.intervals.Estimate` for each of ``METRICS``.
+        An :class:`~rplib.analysis.intervals.Estimate` for each.
 
     Examples
     --------
@@ -47,11 +53,18 @@ def metrics(predictions: pd.DataFrame, role: str | None = None) -> dict[str, Est
     >>> metrics(rows)["balanced_accuracy"].value
     0.75
     """
+    names, found = list(names), {}
     weight = capped(predictions["label"].factorize()[0], predictions.get(role))
-    found = intervals.jackknife(predictions, *_confusion(predictions, weight))
-    balanced = balanced_accuracy(predictions, role) if role else found["recall"]
-    found = {"balanced_accuracy": balanced, **found, "auc": _auc(predictions, weight)}
-    return {name: each.between(0, 1) for name, each in found.items()}
+    if "auc" in names:
+        found["auc"] = _auc(predictions, weight)
+    if role and "balanced_accuracy" in names:
+        found["balanced_accuracy"] = balanced_accuracy(predictions, role)
+    if set(names) - set(found):
+        counted = intervals.jackknife(predictions, *_confusion(predictions, weight))
+        found = {"balanced_accuracy": counted["recall"], **counted, **found}
+    for name in names:
+        check_name("metric", name, METRICS)
+    return {name: found[name].between(0, 1) for name in names}
 
 
 def bootstrap(
@@ -159,7 +172,8 @@ def message_weights(predictions: pd.DataFrame, role: str | None) -> np.ndarray:
 def _confusion(predictions: pd.DataFrame, weight: np.ndarray) -> tuple[sparse.csr_array, Statistic]:
     """Count for each class the messages that have it, that are called so, and both."""
     truth, names = predictions["label"].factorize(sort=True)
-    guess, size = names.get_indexer(pd.Index(predictions["predicted"])), len(names)
+    guess, guessed = predictions["predicted"].factorize(use_na_sentinel=False)
+    guess, size = names.get_indexer(guessed)[guess], len(names)
     counted = (truth, weight), (guess, weight * (guess >= 0)), (truth, weight * (truth == guess))
     terms = sparse.hstack(
         [indicators(code % size, size) * w[:, None] for code, w in counted], "csr"

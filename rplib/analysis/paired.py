@@ -11,18 +11,13 @@ from rplib.analysis import controls, numbers
 from rplib.analysis.intervals import Estimate
 from rplib.analysis.metrics import metrics
 from rplib.corpora import values
-from rplib.corpora.sheets import Header, column_name
+from rplib.corpora.sheets import column_name
 from rplib.corpora.table import counterpart, role_of, roles
 from rplib.corpora.user import UserTable
 from rplib.errors import InputError
 from rplib.runs.run import CONSTANT
 
 FOLD = "test_fold"
-HEADER = Header(
-    r"predicted(?:_.+)?",
-    "no header row has a column such as predicted_recipient_gender. Write the file with "
-    "`rplib evaluate --predictions`, or put your own model's answers in such a column.",
-)
 
 
 def comparison(first: UserTable, second: UserTable, target: str | None = None) -> dict[str, Any]:

@@ -7,6 +7,7 @@ from collections.abc import Collection
 from dataclasses import replace
 from functools import cache
 from itertools import permutations, product
+from typing import Any
 
 import pandas as pd
 from tqdm import tqdm
@@ -55,18 +56,20 @@ def answers(run: Run) -> pd.DataFrame:
         raise InputError("To take a score apart, use strict, no mask, and tfidf or a probe.")
     other, hidden = counterpart(run.targets[0]), identifiers_of(run.card.language)
     choices = [[(), (name,)] for name in _RETRAINED if name != PARTNERS or other in run.table]
-    columns = {}
+    columns, masked = {}, pd.Series(hide(run.chunks["text"], hidden), run.chunks.index, object)
     for choice in tqdm(list(product(*choices)), "Training", delay=5):
         removed = sum(choice, ())
-        table = run.table if PARTNERS in removed else run.table.drop(columns=other, errors="ignore")
+        unseen = [] if PARTNERS in removed else [other]
+        given: dict[str, Any] = {"messages": run.messages.drop(columns=unseen, errors="ignore")}
+        if IDENTIFIERS in removed:
+            given["inputs"] = masked
         protocol = "strict" if SPLIT in removed else "strict-message"
-        mask = hidden if IDENTIFIERS in removed else None
-        spec = replace(run.spec, kind="predictions", setting=None, protocol=protocol, mask=mask)
-        rows = Run(spec, table).cross_fit()[0].set_index("message")
+        spec = replace(run.spec, kind="predictions", setting=None, protocol=protocol)
+        rows = run.varied(spec, **given).cross_fit()[0].set_index("message")
         columns[_column(removed)] = rows["predicted"]
     # The last training had every source removed, so it has the true folds and cells.
     rows = rows.filter(["fold", "recipient", "author", "group", "topic", "label", "other"])
-    plain = run.messages.assign(text=hide(run.messages["text"], hidden))
+    plain = run.messages.assign(text=masked)
     rows["inferred_topic"] = topics.inferred(plain, run.splits, run.spec.seed)
     return rows.assign(**columns).reset_index()
 

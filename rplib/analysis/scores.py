@@ -1,7 +1,8 @@
 """Tables of scores over corpora, models and seeds."""
 
 from collections.abc import Callable, Iterable, Sequence
-from functools import lru_cache
+from functools import partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -21,6 +22,7 @@ from rplib.runs.results import Results, rank
 from rplib.runs.spec import RunSpec
 
 Measure = Callable[[Record], dict[str, Estimate]]
+_SCORED: dict[tuple[Path, str], dict[str, Estimate]] = {}
 
 
 def cell_role(spec: RunSpec) -> str | None:
@@ -28,10 +30,12 @@ def cell_role(spec: RunSpec) -> str | None:
     return None if PROTOCOLS[spec.protocol].undersample else role_of(spec.target)
 
 
-@lru_cache(maxsize=256)
-def message_metrics(record: Record) -> dict[str, Estimate]:
-    """Score a record's test messages as its protocol prescribes."""
-    return metrics(_classified(record), cell_role(record.spec))
+def message_metrics(record: Record, names: Iterable[str] = METRICS) -> dict[str, Estimate]:
+    """Score a record's test messages as its protocol prescribes. Each metric is worked out once."""
+    names, known = list(names), _SCORED.setdefault((record.folder, record.manifest["sha256"]), {})
+    if new := [name for name in names if name not in known]:
+        known |= metrics(_classified(record), cell_role(record.spec), new)
+    return {name: known[name] for name in names}
 
 
 def person_metrics(record: Record) -> dict[str, Estimate]:
@@ -128,22 +132,25 @@ def scores(
     >>> scores(Results.of(Experiment("simulated").record()))["estimate"].round(1).tolist()
     [0.6]
     """
-    return summarise(results, person_metrics if people else message_metrics, names, by, METRICS)
+    names = list(names)
+    measure: Measure = person_metrics if people else partial(message_metrics, names=names)
+    return summarise(results, measure, names, by, METRICS)
 
 
 def score(results: Results, name: str = "balanced_accuracy") -> Estimate:
     """Return one metric's mean over all the records."""
     check_name("metric", name, METRICS)
-    return Estimate.mean(message_metrics(record)[name] for record in results.records)
+    return Estimate.mean(message_metrics(record, [name])[name] for record in results.records)
 
 
 def difference(
     first: Results,
     second: Results,
-    measure: Measure = message_metrics,
+    measure: Measure | None = None,
     name: str = "balanced_accuracy",
 ) -> Estimate:
     """Return the first's score less the second's, paired over the splits that both have."""
+    measure = measure or partial(message_metrics, names=[name])
     ours, theirs = _by_seed(first), _by_seed(second)
     pairs = [(ours[seed], theirs[seed]) for seed in ours if seed in theirs]
     return Estimate.mean(measure(a)[name] - measure(b)[name] for a, b in pairs)

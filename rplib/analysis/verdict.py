@@ -82,7 +82,7 @@ class Evidence:
             return numbers.regression(self.rows, self.role)["correlation"]
         # It asks what can be predicted for these authors' recipients, and not for other authors'.
         rows = self.rows.drop(columns=["other", counterpart(self.role)], errors="ignore")
-        return metrics(rows.drop(columns=rows.filter(regex="^p_")), self.role)["recall"]
+        return metrics(rows, self.role, ["recall"])["recall"]
 
     def within(self, *columns: str) -> Scores:
         """Return the scores with further columns held fixed."""

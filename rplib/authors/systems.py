@@ -6,21 +6,22 @@ from functools import partial
 from typing import Any
 
 from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
-from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.linear_model import Ridge
 from sklearn.naive_bayes import GaussianNB
-from sklearn.pipeline import FeatureUnion, Pipeline, make_pipeline
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
 from sklearn.svm import LinearSVC, LinearSVR
 from sklearn.tree import DecisionTreeClassifier
 
 from rplib.authors.features import ContentWords, Habits, MeanOfLines, OpenTopics, Topics, UnitSpread
 from rplib.authors.heads import EvenRidge, NearestProfile
+from rplib.authors.vectors import WordVectors
 from rplib.models import ENCODERS
 from rplib.models.baselines import linear
 from rplib.models.counts import Counts
 from rplib.models.encoders import FrozenEncoder
-from rplib.models.model import Model, Task, with_head
+from rplib.models.features import Tfidf
+from rplib.models.model import Model, Parts, Task, with_head
+from rplib.models.step import Chain, Step, Union
 
 #: The measures of each stylometric family. Part-of-speech n-grams are the family ``grammar``.
 STYLES = {
@@ -32,19 +33,19 @@ STYLES = {
 }
 
 
-def delta(task: Task, words: int) -> Pipeline:
+def delta(task: Task, words: int) -> Parts:
     """Follow Burrows (2002): standardise the commonest words, and find the nearest class."""
     steps = [Counts("words"), ContentWords(words, words), StandardScaler()]
     return with_head(steps, NearestProfile())
 
 
-def content_words(learner: Callable[[int], Any], task: Task, frequent: int, keep: int) -> Pipeline:
+def content_words(learner: Callable[[int], Any], task: Task, frequent: int, keep: int) -> Parts:
     """Classify on chosen words. Even a trait's scores are classes, as in the paper."""
     steps = [Counts("clean words"), ContentWords(frequent, keep), MinMaxScaler()]
     return with_head(steps, learner(task.seed))
 
 
-def forest(task: Task, trees: int, language: str) -> Pipeline:
+def forest(task: Task, trees: int, language: str) -> Parts:
     """Follow Palomino-Garibay et al. (2015), with their families for each language."""
     measures = [
         "sentiment",
@@ -58,13 +59,13 @@ def forest(task: Task, trees: int, language: str) -> Pipeline:
     measures += {"en": ["irony", "taboo"], "es": ["irony"]}.get(language, [])
     tags_in_a_row = 1 if language == "en" else 2
     families = {
-        "tf-idf": make_pipeline(Counts("words"), TfidfTransformer()),
+        "tf-idf": Chain([Counts("words"), Tfidf(sublinear=False)]),
         "part of speech": Counts("tags", language, tags_in_a_row, tags_in_a_row),
         **{name: Counts(name, language) for name in measures},
     }
     kind = RandomForestRegressor if task.numeric else RandomForestClassifier
     head = kind(trees, max_features="sqrt", random_state=task.seed)
-    return with_head([FeatureUnion(list(families.items()))], head)
+    return with_head([Union(families)], head)
 
 
 def ngram_topics(
@@ -74,64 +75,73 @@ def ngram_topics(
     language: str,
     blocks: tuple[str, ...] = ("ngrams", "topics"),
     tokens: str = "tweet tokens",
-) -> Pipeline:
+) -> Parts:
     """Follow Poulston et al. (2015). Other ``blocks`` and ``tokens`` give their ablation's rows."""
     words = Counts(tokens, language, longest=2, max_share=0.7)
     lda = Topics(topics, passes, present=True, random_state=task.seed)
     features = {
-        "ngrams": make_pipeline(words, TfidfTransformer()),
-        "topics": make_pipeline(Counts(tokens, max_share=0.7), lda),
+        "ngrams": Chain([words, Tfidf(sublinear=False)]),
+        "topics": Chain([Counts(tokens, max_share=0.7), lda]),
     }
-    return with_head([FeatureUnion([(name, features[name]) for name in blocks])], _svm(task))
+    return with_head([Union({name: features[name] for name in blocks})], _svm(task))
 
 
-def caps(task: Task, topics: int, passes: int, language: str) -> Pipeline:
+def caps(task: Task, topics: int, passes: int, language: str) -> Parts:
     """Follow the families of Bilan and Zhekova (2016)."""
     lemmas = Counts("lemmas", language, min_df=2, max_share=0.7)
     measures = ["formality", "readability", "dictionaries", "structure", "punctuation", "suffixes"]
     families = {
         "lemmas": _ngrams("lemmas", language, longest=2),
         "tags": _ngrams("tags", language, longest=3),
-        "lda": make_pipeline(lemmas, Topics(topics, passes, random_state=task.seed)),
-        "hdp": make_pipeline(lemmas, OpenTopics(task.seed)),
+        "lda": Chain([lemmas, Topics(topics, passes, random_state=task.seed)]),
+        "hdp": Chain([lemmas, OpenTopics(task.seed)]),
         "measures": _measures(measures, language),
     }
-    return with_head([FeatureUnion(list(families.items()))], _svm(task))
+    return with_head([Union(families)], _svm(task))
 
 
-def style(styles: list[str], task: Task, C: float, language: str) -> Pipeline:
+def style(styles: list[str], task: Task, C: float, language: str) -> Parts:
     """Read some of the stylometric families."""
-    blocks = [("measures", _measures([name for each in styles for name in STYLES[each]], language))]
+    blocks = {"measures": _measures([name for each in styles for name in STYLES[each]], language)}
     if "grammar" in styles:
-        blocks.append(("tags", _ngrams("tags", language, longest=3)))
-    return with_head([FeatureUnion(blocks)], linear(task, C))
+        blocks["tags"] = _ngrams("tags", language, longest=3)
+    return with_head([Union(blocks)], linear(task, C))
+
+
+def _whole_encoder(checkpoint: str, task: Task) -> Step:
+    return FrozenEncoder(checkpoint, 64, task.folder)
 
 
 def ours(
-    task: Task, C: float, english: str, multilingual: str, language: str, encoder: bool = True
-) -> Pipeline:
+    task: Task,
+    C: float,
+    english: str,
+    multilingual: str,
+    language: str,
+    encoder: Callable[[str, Task], Step] | None = _whole_encoder,
+) -> Parts:
     """Blend habits of words and of characters, a sentence encoder, and self-descriptions."""
-    blocks = {
+    blocks: dict[str, Step] = {
         "words": Habits(Counts("words and marks", min_df=2)),
         "characters": Habits(Counts("characters", longest=4, min_df=2)),
     }
     if encoder:
         checkpoint = english if language == "en" else multilingual
-        blocks["meaning"] = MeanOfLines(FrozenEncoder(checkpoint, 64, task.folder))
-    union = [(name, make_pipeline(block, UnitSpread())) for name, block in blocks.items()]
-    union.append(("self-description", Counts("self-description", language)))
-    features = FeatureUnion(union, transformer_weights=dict.fromkeys(blocks, len(blocks) ** -0.5))
-    return with_head([features], Ridge(1 / C) if task.numeric else EvenRidge(1 / C))
+        blocks["meaning"] = MeanOfLines(encoder(checkpoint, task))
+    union = {name: Chain([block, UnitSpread()]) for name, block in blocks.items()}
+    described = {"self-description": Counts("self-description", language)}
+    features = Union(union | described, weights=dict.fromkeys(blocks, len(blocks) ** -0.5))
+    return with_head([features], Ridge(1 / C) if task.numeric else EvenRidge(C))
 
 
-def _ngrams(family: str, language: str, longest: int) -> Pipeline:
+def _ngrams(family: str, language: str, longest: int) -> Chain:
     counts = Counts(family, language, longest=longest, min_df=2)
-    return make_pipeline(counts, TfidfTransformer(sublinear_tf=True))
+    return Chain([counts, Tfidf()])
 
 
-def _measures(names: list[str], language: str) -> Pipeline:
-    union = FeatureUnion([(name, Counts(name, language, dense=True)) for name in names])
-    return make_pipeline(union, StandardScaler(), UnitSpread())
+def _measures(names: list[str], language: str) -> Chain:
+    union = Union({name: Counts(name, language, dense=True) for name in names})
+    return Chain([union, StandardScaler(), UnitSpread()])
 
 
 def _svm(task: Task) -> Any:
@@ -142,29 +152,17 @@ def _svm(task: Task) -> Any:
 
 def _content_words(title: str, learner: Callable[[int], Any]) -> Model:
     build = partial(content_words, learner)
-    return _system(title, build, {"frequent": 2000, "keep": 500}, colour="#999933")
+    return Model(title, build, {"frequent": 2000, "keep": 500}, colour="#999933")
 
 
 def _style(title: str, styles: list[str]) -> Model:
     build = partial(style, styles)
-    return _system(f"Style ({title})", build, {"C": 1.0, "language": None}, colour="#AA4499")
+    return Model(f"Style ({title})", build, {"C": 1.0, "language": None}, colour="#AA4499")
 
 
-#: The names that saved models give these systems' classes.
-_SAVED_CLASSES = {
-    "rplib.models.features.ContentWords": ContentWords,
-    "rplib.models.features.Habits": Habits,
-    "rplib.models.features.MeanOfLines": MeanOfLines,
-    "rplib.models.features.OpenTopics": OpenTopics,
-    "rplib.models.features.Topics": Topics,
-    "rplib.models.features.UnitSpread": UnitSpread,
-    "rplib.models.heads.EvenRidge": EvenRidge,
-    "rplib.models.heads.NearestProfile": NearestProfile,
-}
-_system = partial(Model, saved_classes=_SAVED_CLASSES)
 _TOPICS = {"topics": 10, "passes": 10, "language": None}
-_NGRAM_TOPICS = _system("N-grams and topics", ngram_topics, _TOPICS, colour="#CC6677")
-_OURS = _system(
+_NGRAM_TOPICS = Model("N-grams and topics", ngram_topics, _TOPICS, colour="#CC6677")
+_OURS = Model(
     "Ours",
     ours,
     {
@@ -177,7 +175,7 @@ _OURS = _system(
 )
 
 MODELS = {
-    "delta": _system("Burrows's Delta", delta, {"words": 500}, predicts_numbers=False),
+    "delta": Model("Burrows's Delta", delta, {"words": 500}, predicts_numbers=False),
     "content-words": _content_words("Content words", lambda seed: _svm(Task(seed=seed))),
     "content-words:tree": _content_words(
         "Content words (decision tree)",
@@ -191,7 +189,7 @@ MODELS = {
     "content-words:bayes": _content_words(
         "Content words (naive Bayes)", lambda _: GaussianNB(var_smoothing=0.01)
     ),
-    "forest": _system("Random forest", forest, {"trees": 2000, "language": None}, colour="#117733"),
+    "forest": Model("Random forest", forest, {"trees": 2000, "language": None}, colour="#117733"),
     "ngram-topics": _NGRAM_TOPICS,
     "ngram-topics:ngrams": replace(
         _NGRAM_TOPICS, title="N-grams alone", build=partial(ngram_topics, blocks=("ngrams",))
@@ -204,9 +202,14 @@ MODELS = {
         title="Tagged n-grams",
         build=partial(ngram_topics, blocks=("ngrams",), tokens="tagged words"),
     ),
-    "caps": _system("CAPS", caps, _TOPICS, colour="#44AA99"),
+    "caps": Model("CAPS", caps, _TOPICS, colour="#44AA99"),
     "ours": _OURS,
-    "ours:plain": replace(_OURS, title="Ours (no encoder)", build=partial(ours, encoder=False)),
+    "ours:light": replace(
+        _OURS,
+        title="Ours (word vectors)",
+        build=partial(ours, encoder=lambda checkpoint, _: WordVectors(checkpoint, 64)),
+    ),
+    "ours:plain": replace(_OURS, title="Ours (no encoder)", build=partial(ours, encoder=None)),
     "style": _style("all", list(STYLES)),
     **{f"style:{name}": _style(name, [name]) for name in STYLES},
 }

@@ -5,12 +5,12 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.linear_model import LogisticRegression
-from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import scale
 
 from rplib.models.counts import Counts
+from rplib.models.features import Tfidf
+from rplib.models.step import Chain
 
 METHODS = ("similarity", "impostors")
 _ROUNDS, _IMPOSTORS = 50, 25
@@ -38,7 +38,7 @@ class Verifier:
         """Learn the weights, a logistic curve and a band of doubt, from ``author_same``."""
         pool = problems["text"].drop_duplicates()
         counts = Counts("characters", shortest=4, longest=4, min_df=2)
-        self.vectors_ = make_pipeline(counts, TfidfTransformer(sublinear_tf=True)).fit(pool)
+        self.vectors_ = Chain([counts, Tfidf()]).fit(pool)
         self.pool_ = pool, sparse.csr_array(self.vectors_.transform(pool))
         scores = self._scores(problems)
         same = problems.groupby("author")["author_same"].first()[scores.index] == "y"

@@ -195,7 +195,8 @@ def explain(model: str | Path | Profiler, text: str, target: str | None = None) 
     >>> explain(train("planted"), "good morning, madam").predicted
     'female'
     """
-    from rplib.models import evidence, look_up, saving
+    from rplib.models import evidence, saving
+    from rplib.models.encoders import FineTunedEncoder
     from rplib.models.identifiers import WORD
 
     if not WORD.search(text) or len(text) > MAX_EXPLAINED:
@@ -204,9 +205,8 @@ def explain(model: str | Path | Profiler, text: str, target: str | None = None) 
     target = target or next(iter(profiler.heads_))
     check_name("target", target, profiler.heads_)
     numeric = target in profiler.numeric_
-    tuned = look_up(profiler.model).family == "fine-tuned"
     # Gradients follow the log-odds of a class, and would read any words that the model hides.
-    tuned = tuned and not numeric and not profiler.hidden_
+    tuned = isinstance(profiler.heads_[target][1], FineTunedEncoder) and not profiler.hidden_
     weights = (evidence.by_gradients if tuned else evidence.by_deletion)(profiler, text, target)
     answer: Any = profiler.profile([text])[target].iloc[0]
     return Explanation(

@@ -111,7 +111,8 @@ def evaluate(
     """
     from rplib import corpora
     from rplib.analysis.evaluation import evaluation
-    from rplib.commands import answers, options
+    from rplib.commands import options
+    from rplib.commands.held_out import held_out
     from rplib.corpora import writing
     from rplib.files import destination
     from rplib.models import recipe
@@ -131,7 +132,7 @@ def evaluate(
     result = evaluation(record := experiment.record(), covariates)
     result["classes_left_out"] = experiment.run.rare_classes() if result["dropped_rare"] else []
     if predictions is not None:
-        writing.write(answers.held_out(experiment, record), Path(predictions))
+        writing.write(held_out(experiment, record), Path(predictions))
     return Evaluation.of(result)
 
 
@@ -174,11 +175,10 @@ def compare(
     0.012
     """
     from rplib.analysis import paired
+    from rplib.corpora.sheets import ANSWERS
     from rplib.corpora.user import UserTable
 
-    read = partial(
-        UserTable, columns=columns, people=people, encoding=encoding, header=paired.HEADER
-    )
+    read = partial(UserTable, columns=columns, people=people, encoding=encoding, header=ANSWERS)
     return Comparison.of(paired.comparison(read(first), read(second), target))
 
 

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 from itertools import islice
 
 import pandas as pd
+import pyarrow as pa
 
 from rplib.errors import InputError
 
@@ -40,12 +41,12 @@ def parse(
         skipinitialspace=f"{separator} " in line,
         strict=True,
     )
-    names, rows, done = next(reader), [], 1
+    names, flat, done = next(reader), [], 1
     named = max(place for place, name in enumerate(names, 1) if name.strip())
     try:
         for cells in reader:
             if len(cells) == len(names):
-                rows.append(tuple(cells))
+                flat += cells
             elif "".join(cells).strip():
                 if len(cells) < named or "".join(cells[len(names) :]).strip():
                     raise InputError(
@@ -53,14 +54,16 @@ def parse(
                         f"{len(cells)}. If a message holds a separator or a line break, put it in "
                         "quotation marks."
                     )
-                rows.append(tuple(cells + [""] * len(names))[: len(names)])
+                flat += (cells + [""] * len(names))[: len(names)]
             done = reader.line_num
     except csv.Error as error:
         raise InputError(
             f"a quotation mark in the row at line {above + done + 1} is out of place. Put the "
             "whole cell in quotation marks, and double each one inside it."
         ) from error
-    table = pd.DataFrame(rows, columns=names, dtype=str)
+    every = pa.array(flat, pa.large_string())
+    columns = [every[place :: len(names)] for place in range(len(names))]
+    table = pa.table(columns, names).to_pandas()
     table.attrs["separator"] = separator
     return table
 

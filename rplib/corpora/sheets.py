@@ -17,7 +17,6 @@ from zipfile import BadZipFile, ZipFile
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.parquet as pq
 
 from rplib.corpora import delimited
 from rplib.corpora.table import decode
@@ -60,6 +59,14 @@ class Header:
     def __call__(self, cells: Sequence[object]) -> bool:
         """Say whether a row is the header."""
         return any(re.fullmatch(self.pattern, column_name(cell)) for cell in cells)
+
+
+#: The header of a table of a model's answers.
+ANSWERS = Header(
+    r"predicted(?:_.+)?",
+    "no header row has a column such as predicted_recipient_gender. Write the file with "
+    "`rplib evaluate --predictions`, or put your own model's answers in such a column.",
+)
 
 
 def read(path: Path, header: Header | None = None, encoding: str | None = None) -> pd.DataFrame:
@@ -137,6 +144,8 @@ def _json(content: str) -> pd.DataFrame:
 
 
 def _parquet(path: Path) -> pd.DataFrame:
+    import pyarrow.parquet as pq
+
     facts = pq.read_metadata(path)
     groups = map(facts.row_group, range(facts.num_row_groups))
     chunks = [group.column(n) for group in groups for n in range(facts.num_columns)]

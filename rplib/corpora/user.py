@@ -10,7 +10,7 @@ from typing import TypeAlias
 
 import pandas as pd
 
-from rplib.corpora import convokit, sheets, values
+from rplib.corpora import sheets, values
 from rplib.corpora.sheets import Header, column_name
 from rplib.corpora.table import CONTEXT, ROLES, attributes, role_of, roles
 from rplib.errors import InputError
@@ -46,6 +46,8 @@ class UserTable:
         if isinstance(self.source, pd.DataFrame):
             return self.source.reset_index(drop=True)
         if Path(self.source).is_dir():
+            from rplib.corpora import convokit
+
             return convokit.read(Path(self.source), self.encoding)
         text = next((theirs for theirs, ours in self._ours.items() if ours == "text"), "text")
         return sheets.read(Path(self.source), self.header or Header.naming(text), self.encoding)

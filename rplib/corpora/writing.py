@@ -9,6 +9,7 @@ from typing import Any
 
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from rplib.errors import InputError
 from rplib.files import atomic
@@ -17,6 +18,8 @@ _ENDINGS = (".csv", ".tsv", ".txt", ".parquet", ".jsonl", ".ndjson", ".json", ".
 _SIGN = r"[=+\-@]"
 # What a spreadsheet would evaluate. A number, a lone sign and a bare @handle are harmless.
 _FORMULA = re.compile(rf"^(?=\s*{_SIGN})(?!(?:[+-][\d .,]*(?:[eE][+-]?\d+)?|@\w+)\Z)")
+_SIGNED = rf"^[\pZ\pC]*{_SIGN}"  # a quick first look, in Arrow's spelling of any space
+_TEXT = pa.large_string()
 _EXCEL_CHARACTERS, _EXCEL_DIGITS = 32_767, 15
 
 
@@ -48,12 +51,41 @@ def write(table: pd.DataFrame, path: Path, verbatim: Iterable[object] = ()) -> N
             case ".xlsx":
                 _write_excel(table, draft)
             case suffix:
-                safe, verbatim = table.rename(columns=_inert), list(verbatim)
-                for place, (name, cells) in enumerate(table.items()):
-                    if name not in verbatim and _may_hold_formulas(cells):
-                        safe.isetitem(place, _changed(cells, _inert))
                 theirs = table.attrs.get("separator", ",").replace("\t", ",")
-                safe.to_csv(draft, sep="\t" if suffix == ".tsv" else theirs, index=False)
+                lines = _lines(table, "\t" if suffix == ".tsv" else theirs, list(verbatim))
+                draft.write_bytes(lines)
+
+
+def _lines(table: pd.DataFrame, separator: str, verbatim: list[object]) -> bytes:
+    """Quote cells as ``to_csv`` does, but a column at a time, which is several times quicker."""
+    special = f'[{separator}"\n\r]' if len(table.columns) > 1 else f'[{separator}"\n\r]|^$'
+
+    def joined(*parts: Any, between: str = "") -> pa.Array:
+        texts = (pa.scalar(n, _TEXT) if isinstance(n, str) else n for n in (*parts, between))
+        return pc.binary_join_element_wise(*texts)
+
+    def spelt(cells: pd.Series, guarded: bool = True) -> pa.Array:
+        encoded = _strings(cells).dictionary_encode()
+        text = encoded.dictionary
+        if guarded:
+            signed = pc.match_substring_regex(text, _SIGNED)
+            inert = pa.array(map(_inert, text.filter(signed).to_pylist()), _TEXT)
+            text = pc.replace_with_mask(text, signed, inert)
+        quoted = joined('"', pc.replace_substring(text, '"', '""'), '"')
+        text = pc.if_else(pc.match_substring_regex(text, special), quoted, text)
+        return text.take(encoded.indices)
+
+    header = separator.join(spelt(table.columns.to_series()).to_pylist())
+    columns = [spelt(cells, name not in verbatim) for name, cells in table.items()]
+    return "\n".join([header, *joined(*columns, between=separator).to_pylist(), ""]).encode()
+
+
+def _strings(cells: pd.Series) -> pa.Array:
+    if cells.dtype == object:
+        cells = pd.Series(_changed(cells, str), cells.index).mask(cells.isna())
+    elif cells.dtype != float:
+        cells = cells.astype("string")
+    return pa.table({"": cells})[0].combine_chunks().cast(_TEXT).fill_null("")
 
 
 def _changed(cells: pd.Series, change: Callable[[object], object]) -> Any:
@@ -91,14 +123,8 @@ def _objects(table: pd.DataFrame) -> list[str]:
     return [json.dumps(row, ensure_ascii=False, default=str) for row in known]
 
 
-def _may_hold_formulas(cells: pd.Series) -> bool:
-    if isinstance(cells.dtype, pd.StringDtype):
-        return bool(cells.str.contains(_SIGN).any())
-    return cells.dtype.kind in "OU"
-
-
-def _inert(cell: object) -> object:
-    return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
+def _inert(cell: str) -> str:
+    return f"'{cell}" if _FORMULA.match(cell) else cell
 
 
 def _for_excel(cell: object) -> object:

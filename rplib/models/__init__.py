@@ -11,7 +11,7 @@ from typing import Any
 
 from rplib.errors import InputError, check_name, check_seed, unknown
 from rplib.models import baselines, encoders
-from rplib.models.model import Model, Task
+from rplib.models.model import Model, Parts, Task
 from rplib.registry import Registry
 
 # Colours are Okabe and Ito's or Paul Tol's, which colour-blind readers can tell apart.
@@ -22,13 +22,18 @@ MODELS = Registry(
         "prior": Model("Commonest answer", baselines.prior, reads_text=False),
         "other-party": Model("Other party only", baselines.other_party, reads_text=False),
         "tfidf": Model(
-            "tf-idf", baselines.tfidf, {"C": 1.0, "longest_ngram": 2, "min_df": 2}, colour="#009E73"
+            "tf-idf",
+            baselines.tfidf,
+            {"C": 1.0, "longest_ngram": 2, "min_df": 2},
+            colour="#009E73",
+            threads=True,
         ),
         "characters": Model(
             "Characters",
             baselines.characters,
             {"C": 1.0, "longest_ngram": 4, "min_df": 2},
             colour="#882255",
+            threads=True,
         ),
     },
 )
@@ -67,6 +72,9 @@ VARIANTS = {
     "": _FINE_TUNED,
     "fast": replace(_FINE_TUNED, title="{} (fast)", hyperparameters=_FAST),
     "top": replace(_FINE_TUNED, title="{} (top layers)", hyperparameters=_TOP),
+    "top3": replace(
+        _FINE_TUNED, title="{} (top three layers)", hyperparameters=_TOP | {"top_layers": 3}
+    ),
     "probe": _PROBE,
     "shared": replace(_PROBE, title="{} (shared)", build=encoders.shared_probe),
 }
@@ -107,14 +115,24 @@ def build(
     >>> build("tfidf", min_df=1).fit(["yes sir", "yes madam"], ["m", "f"]).predict(["sir"]).tolist()
     ['m']
     """
+    from sklearn.pipeline import Pipeline, make_pipeline
+
+    found = parts(model, Task(numeric, seed, folder), hyperparameters)
+    if not found.steps:
+        return found.head
+    return Pipeline([*make_pipeline(*found.steps).steps, ("head", found.head)])
+
+
+def parts(model: str, task: Task, hyperparameters: Mapping[str, Any]) -> Parts:
+    """Return a model's unfitted steps and head."""
     entry, settings = look_up(model), recipe(model, hyperparameters)
-    check_seed(seed)
-    if numeric and not entry.predicts_numbers:
+    check_seed(task.seed)
+    if task.numeric and not entry.predicts_numbers:
         raise InputError(f"{model} predicts classes. For a number use tfidf, or an encoder.")
     del settings["family"], settings["revision"]
     if "language" in settings:
         settings["language"] = settings["language"] or "en"
-    return entry.build(Task(numeric, seed, folder), **settings)
+    return entry.build(task, **settings)
 
 
 def look_up(model: str) -> Model:

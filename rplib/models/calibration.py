@@ -9,8 +9,8 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
-from scipy.optimize import minimize, minimize_scalar
-from scipy.special import log_softmax, softmax
+
+from rplib.models.step import softmax
 
 # In standard deviations of the scores. A slope that could be zero or less would let noise in the
 # held-out answers erase or reverse the model's order.
@@ -33,13 +33,17 @@ class Calibration:
     @classmethod
     def of_messages(cls, scores: np.ndarray, truth: np.ndarray, weights: np.ndarray) -> Self:
         """Fit to :func:`scores_of` some messages. ``truth`` is the column of each one's class."""
+        from scipy.optimize import minimize
+        from scipy.special import log_softmax
+
         if len(truth) > _ENOUGH:
             drawn = np.random.default_rng(0).choice(len(truth), _ENOUGH, replace=False)
             scores, truth, weights = scores[drawn], truth[drawn], weights[drawn]
         weights, aims = weights / weights.sum(), _aims(truth, scores.shape[1])
         centre = weights @ scores
         spread = np.sqrt(weights @ np.square(scores - centre).mean(axis=1)) + 1e-9
-        standard = (scores - centre) / spread
+        # With so few columns, sums along rows are far quicker if each column lies in one piece.
+        standard, aims = np.asfortranarray((scores - centre) / spread), np.asfortranarray(aims)
 
         def loss(values: np.ndarray) -> tuple[float, np.ndarray]:
             log_p = log_softmax(values[0] * standard + values[1:], axis=1)
@@ -57,6 +61,8 @@ class Calibration:
         cls, scores: np.ndarray, truth: np.ndarray, weights: np.ndarray, messages: np.ndarray
     ) -> Self:
         """Fit to each person's mean calibrated score, over a number of ``messages``."""
+        from scipy.optimize import minimize_scalar
+
         offsets, aims = (
             cls.of_messages(scores, truth, weights).offsets,
             _aims(truth, scores.shape[1]),
@@ -75,12 +81,12 @@ class Calibration:
         [[0.9, 0.1]]
         """
         worth = np.reshape(messages / (1 + (messages - 1) * self.overlap), (-1, 1))
-        return np.asarray(softmax(self.slope * worth * (scores + self.offsets), axis=1))
+        return softmax(self.slope * worth * (scores + self.offsets))
 
 
 def scores_of(probabilities: pd.DataFrame | np.ndarray) -> np.ndarray:
     """Return centred log-probabilities, kept finite."""
-    logs = np.log(np.asarray(probabilities, float).clip(1e-6))
+    logs = np.log(np.asfortranarray(probabilities, float).clip(1e-6))
     return np.asarray(logs - logs.mean(axis=1, keepdims=True))
 
 

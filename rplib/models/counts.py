@@ -1,9 +1,10 @@
 """Turn texts into a matrix of one feature family, reading each text once for all the folds."""
 
-import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
+from dataclasses import dataclass
+from threading import Lock
 from typing import Any, Self
 
 import numpy as np
@@ -11,21 +12,21 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 from scipy import sparse
-from sklearn.base import BaseEstimator, TransformerMixin
-from sklearn.feature_extraction import DictVectorizer
 
 from rplib.errors import InputError, check_name
-from rplib.models.text import clean, words
+from rplib.models.step import Step, as_texts
+from rplib.models.text import clean, words_of_each
 from rplib.registry import Registry
 
 #: From texts and their language to each text's tokens, or to its named measures.
-FeatureFamily = Callable[[Sequence[str], str], list[Any]]
+FeatureFamily = Callable[[Sequence[str], str], list[Any] | pa.Array]
 #: A matrix of counts with a row for each text, and the term that each column counts.
 _Read = tuple[sparse.csr_array, pa.Array]
 _TEXT, _BLOCK = pa.large_string(), 10_000
 #: Some distinct texts, and their counts for each way of reading them so far.
 Reading = tuple[pd.Index, dict[Any, _Read]]
 _corpus: ContextVar[Reading | None] = ContextVar("corpus", default=None)
+_one_reader = Lock()
 
 
 def each_text(see: Callable[[str, str], Any]) -> FeatureFamily:
@@ -37,7 +38,7 @@ FEATURE_FAMILIES = Registry(
     "feature_families",
     {
         "whole": each_text(lambda text, _: [text]),
-        "words": each_text(lambda text, _: words(text)),
+        "words": lambda texts, _: words_of_each(texts),
         "characters": each_text(lambda text, _: list(clean(text))),
     },
 )
@@ -50,7 +51,7 @@ def read_once(texts: pd.Series, earlier: Reading | None = None) -> Iterator[Read
     Only raw counts are shared. What a model keeps of them depends on its training texts alone. An
     ``earlier`` reading is used again if it has all the texts.
     """
-    distinct = pd.Index(texts.unique(), dtype=object)
+    distinct = pd.Index(pd.unique(as_texts(texts)), dtype=object)
     covered = earlier and (earlier[0].get_indexer(distinct) >= 0).all()
     reading = earlier if earlier and covered else (distinct, {})
     token = _corpus.set(reading)
@@ -60,7 +61,8 @@ def read_once(texts: pd.Series, earlier: Reading | None = None) -> Iterator[Read
         _corpus.reset(token)
 
 
-class Counts(TransformerMixin, BaseEstimator):
+@dataclass(eq=False)
+class Counts(Step):
     """Count a family's n-grams, or take its measures.
 
     Parameters
@@ -79,23 +81,14 @@ class Counts(TransformerMixin, BaseEstimator):
     (['sir', 'yes', 'yes sir'], [[2.0, 0.0, 0.0]])
     """
 
-    def __init__(
-        self,
-        family: str,
-        language: str = "en",
-        shortest: int = 1,
-        longest: int = 1,
-        min_df: int = 1,
-        max_share: float = 1.0,
-        dense: bool = False,
-    ) -> None:
-        self.family = family
-        self.language = language
-        self.shortest = shortest
-        self.longest = longest
-        self.min_df = min_df
-        self.max_share = max_share
-        self.dense = dense
+    kind = "counts"
+    family: str
+    language: str = "en"
+    shortest: int = 1
+    longest: int = 1
+    min_df: int = 1
+    max_share: float = 1.0
+    dense: bool = False
 
     def fit(self, texts: Iterable[str], y: object = None) -> Self:
         """Choose the terms."""
@@ -106,51 +99,50 @@ class Counts(TransformerMixin, BaseEstimator):
         """Choose the terms, and return a row for each text."""
         matrix, terms = self._read(texts)
         df = np.bincount(matrix.indices, minlength=len(terms))
-        kept = terms.filter((df >= self.min_df) & (df <= self.max_share * matrix.shape[0]))
+        kept = np.flatnonzero((df >= self.min_df) & (df <= self.max_share * matrix.shape[0]))
         if not len(kept):
             raise InputError("No word recurs in the training messages. Add more.")
-        self.terms_ = kept.sort()
-        return self._align(matrix, terms)
+        kept = kept[pc.sort_indices(terms.take(kept))]
+        self.terms_ = terms.take(kept)
+        return self._columns(matrix, kept)
 
     def transform(self, texts: Iterable[str], half: int | None = None) -> Any:
         """Return a row for each text, or for ``half`` 0 or 1 of each."""
-        return self._align(*self._read(texts, half))
+        matrix, terms = self._read(texts, half)
+        ours = pc.index_in(terms, value_set=self.terms_).fill_null(-1).to_numpy()
+        places = np.full(len(self.terms_), len(terms))
+        places[ours[ours >= 0]] = np.flatnonzero(ours >= 0)
+        return self._columns(matrix, places)
 
     def get_feature_names_out(self, input_features: object = None) -> np.ndarray:
         """Return the terms."""
         return np.asarray(self.terms_.to_numpy(zero_copy_only=False))
 
-    def _align(self, matrix: sparse.csr_array, terms: pa.Array) -> Any:
-        place = pc.index_in(self.terms_, value_set=terms).fill_null(-1).to_numpy()
-        found = np.flatnonzero(place >= 0).astype(np.int32)
-        shape = (len(terms), len(self.terms_))
-        result = matrix @ sparse.csr_array((np.ones(len(found)), (place[found], found)), shape)
-        return result.toarray() if self.dense else result
+    def _columns(self, matrix: sparse.csr_array, places: np.ndarray) -> Any:
+        """Take some columns. The place after the last stands for a term that no text has."""
+        wider = (matrix.shape[0], matrix.shape[1] + 1)
+        taken = sparse.csr_array((matrix.data, matrix.indices, matrix.indptr), wider)[:, places]
+        taken.data = taken.data.astype(float)
+        return taken.toarray() if self.dense else _narrow(taken)
 
     def _read(self, texts: Iterable[str], half: int | None = None) -> _Read:
-        texts = np.fromiter(texts, object)
+        texts = as_texts(texts)
         how = (self.family, self.language, self.shortest, self.longest, half)
         if shared := _corpus.get():
             known, readings = shared
             if ((rows := known.get_indexer(pd.Index(texts, dtype=object))) >= 0).all():
-                matrix, terms = readings[how] = readings.get(how) or _read(known.tolist(), *how)
+                with _one_reader:
+                    readings[how] = readings.get(how) or _read(known.tolist(), *how)
+                matrix, terms = readings[how]
                 return matrix[rows], terms
         return _read(texts.tolist(), *how)
-
-    def __getstate__(self) -> dict[str, Any]:
-        fitted = {"terms_": json.dumps(self.terms_.tolist())} if hasattr(self, "terms_") else {}
-        return {**super().__getstate__(), **fitted}
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        super().__setstate__(state)
-        if "terms_" in state:
-            self.terms_ = pa.array(json.loads(state["terms_"]), _TEXT)
 
 
 def view(texts: Sequence[str], family: str, language: str = "en") -> list[Any]:
     """Return a family's tokens, or its measures, for each text."""
     check_name("feature family", family, FEATURE_FAMILIES)
-    return FEATURE_FAMILIES[family](texts, language)
+    found = FEATURE_FAMILIES[family](texts, language)
+    return found if isinstance(found, list) else [each or [] for each in found.to_pylist()]
 
 
 def words_and_pairs(texts: Iterable[str]) -> tuple[sparse.csr_array, sparse.csr_array]:
@@ -166,14 +158,21 @@ def _read(
     if half is not None:
         texts = [text[half * len(text) // 2 : (half + 1) * len(text) // 2] for text in texts]
     if isinstance(view(texts[:1], family, language)[0], dict):
-        vectoriser = DictVectorizer()
-        matrix = sparse.csr_array(vectoriser.fit_transform(view(texts, family, language)))
-        return _narrow(matrix), pa.array(vectoriser.feature_names_, _TEXT)
-    blocks = (view(texts[i : i + _BLOCK], family, language) for i in range(0, len(texts), _BLOCK))
-    tokens = pa.concat_arrays([pa.array(block, pa.large_list(_TEXT)) for block in blocks])
+        return _measures(view(texts, family, language))
+    see = FEATURE_FAMILIES[family]
+    blocks = (see(texts[i : i + _BLOCK], language) for i in range(0, len(texts), _BLOCK))
+    tokens = pa.concat_arrays([pa.array(block, pa.list_(_TEXT)) for block in blocks])
     grams = list(_ngrams(tokens, longest, "" if family == "characters" else " "))[shortest - 1 :]
     matrices, names = zip(*grams, strict=True)
     return _narrow(sparse.hstack(matrices, "csr")), pa.concat_arrays(names)
+
+
+def _measures(texts: list[dict[str, float]]) -> _Read:
+    columns, names = pd.factorize(as_texts(name for text in texts for name in text))
+    values = np.array([value for text in texts for value in text.values()], float)
+    ends = np.cumsum([0, *map(len, texts)])
+    matrix = sparse.csr_array((values, columns, ends), (len(texts), len(names)))
+    return _narrow(matrix), pa.array(names, _TEXT)
 
 
 def _ngrams(tokens: pa.Array, longest: int, between: str) -> Iterator[_Read]:

@@ -1,79 +1,67 @@
-"""Hugging Face encoders as scikit-learn estimators.
+"""Hugging Face encoders as steps of a model.
 
 PyTorch takes seconds to import, so it and the trainer are imported only where an encoder is used.
 """
 
 from collections.abc import Iterable
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
-import joblib
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from scipy.special import softmax
-from sklearn.base import BaseEstimator, ClassifierMixin, TransformerMixin
-from sklearn.pipeline import Pipeline
-from sklearn.preprocessing import StandardScaler, scale
-from tqdm import tqdm
 
 from rplib.files import DAMAGED, atomic
 from rplib.models.baselines import linear
-from rplib.models.features import SharedLayer, Supervised
-from rplib.models.model import Task, with_head
+from rplib.models.features import SharedLayer
+from rplib.models.model import Parts, Task, with_head
+from rplib.models.step import Classifier, Step, as_texts, softmax
 
 
-def fine_tuned(task: Task, **settings: Any) -> "FineTunedEncoder | Pipeline":
+def fine_tuned(task: Task, **settings: Any) -> Parts:
     """Train every weight of an encoder. All the numbers that are asked for share one training."""
     settings |= {"random_state": task.seed, "folder": task.folder}
     if task.numeric:
         return with_head([FineTunedEstimates(**settings)], linear(task, C=1.0))
-    return FineTunedEncoder(**settings)
+    return with_head([], FineTunedEncoder(**settings))
 
 
-def probe(task: Task, checkpoint: str, C: float, max_length: int) -> Pipeline:
+def probe(task: Task, checkpoint: str, C: float, max_length: int) -> Parts:
     """Read a frozen encoder with a linear head."""
+    from sklearn.preprocessing import StandardScaler
+
     encoder = FrozenEncoder(checkpoint, max_length, task.folder)
     return with_head([encoder, StandardScaler()], linear(task, C))
 
 
-def shared_probe(task: Task, checkpoint: str, C: float, max_length: int) -> Pipeline:
+def shared_probe(task: Task, **settings: Any) -> Parts:
     """Read a frozen encoder through a layer that the attributes share."""
-    encoder = FrozenEncoder(checkpoint, max_length, task.folder)
-    steps = [encoder, StandardScaler(), SharedLayer(random_state=task.seed), StandardScaler()]
-    return with_head(steps, linear(task, C))
+    from sklearn.preprocessing import StandardScaler
+
+    single = probe(task, **settings)
+    steps = [*single.steps, SharedLayer(random_state=task.seed), StandardScaler()]
+    return with_head(steps, single.head)
 
 
-class _FineTuned(BaseEstimator):
+@dataclass(eq=False)
+class _FineTuned(Step):
     """The training and the saving that classes and numbers have in common."""
 
-    top_layers: int | None = None  # a saved model that does not say trained them all
-
-    def __init__(
-        self,
-        checkpoint: str,
-        learning_rate: float = 2e-5,
-        epochs: int = 3,
-        batch_size: int = 16,
-        max_length: int = 512,
-        bucket: bool = True,
-        random_state: int = 0,
-        folder: Path | None = None,
-        top_layers: int | None = None,
-    ) -> None:
-        self.top_layers = top_layers
-        self.checkpoint = checkpoint
-        self.learning_rate = learning_rate
-        self.epochs = epochs
-        self.batch_size = batch_size
-        self.max_length = max_length
-        self.bucket = bucket
-        self.random_state = random_state
-        self.folder = folder
+    checkpoint: str
+    learning_rate: float = 2e-5
+    epochs: int = 3
+    batch_size: int = 16
+    max_length: int = 512
+    bucket: bool = True
+    random_state: int = 0
+    folder: Path | None = None
+    top_layers: int | None = None
 
     def _train(self, texts: list[str], labels: np.ndarray, weights: np.ndarray) -> Self:
         """Train on as many texts as there are weights. The rest are only scored, for the curve."""
+        import joblib
         import torch
 
         from rplib.models.trainer import checkpoints, hardware, training
@@ -126,7 +114,7 @@ class _FineTuned(BaseEstimator):
         state = _portable(self)
         if hasattr(self, "network_"):
             tensors = self.network_.state_dict().items()
-            state["weights"] = {name: each.float().cpu().numpy() for name, each in tensors}
+            state["weights_"] = {name: each.float().cpu().numpy() for name, each in tensors}
         return state
 
     def __setstate__(self, state: dict[str, Any]) -> None:
@@ -135,7 +123,7 @@ class _FineTuned(BaseEstimator):
         from rplib.models.trainer import checkpoints
         from rplib.models.trainer.network import Network
 
-        weights = state.pop("weights", None)
+        weights = state.pop("weights_", None)
         super().__setstate__(state | {"folder": None})
         if weights:
             pretrained = checkpoints.load(self.checkpoint, self.max_length, self.revision_)
@@ -144,7 +132,8 @@ class _FineTuned(BaseEstimator):
             self.network_.load_state_dict({n: torch.tensor(w) for n, w in weights.items()})
 
 
-class FineTunedEncoder(ClassifierMixin, _FineTuned):
+@dataclass(eq=False)
+class FineTunedEncoder(Classifier, _FineTuned):
     """An encoder with one linear head, and every weight trained.
 
     Parameters
@@ -165,10 +154,12 @@ class FineTunedEncoder(ClassifierMixin, _FineTuned):
     ['female']
     """
 
+    kind = "fine-tuned classes"
+
     def fit(
         self,
         texts: Iterable[str],
-        y: ArrayLike,
+        y: Any = None,
         sample_weight: ArrayLike | None = None,
         validation: tuple[Iterable[str], ArrayLike] | None = None,
     ) -> Self:
@@ -181,17 +172,13 @@ class FineTunedEncoder(ClassifierMixin, _FineTuned):
 
     def predict_proba(self, texts: Iterable[str]) -> np.ndarray:
         """Return the probability of each class in ``classes_``."""
-        return np.asarray(softmax(self.network_.outputs(self.tokenise_(list(texts))), axis=1))
-
-    def predict(self, texts: Iterable[str]) -> np.ndarray:
-        """Return the likeliest class."""
-        return np.asarray(self.classes_[self.predict_proba(texts).argmax(axis=1)])
+        return softmax(self.network_.outputs(self.tokenise_(list(texts))))
 
     def _outputs(self) -> int:
         return len(self.classes_)
 
 
-class FineTunedEstimates(Supervised, _FineTuned):
+class FineTunedEstimates(_FineTuned):
     """Turn texts into estimates of some numbers, in standard deviations, by fine-tuning on all.
 
     Its parameters are those of :class:`FineTunedEncoder`.
@@ -203,8 +190,12 @@ class FineTunedEstimates(Supervised, _FineTuned):
     [[1.0], [-1.0]]
     """
 
-    def fit(self, texts: Iterable[str], y: Any) -> Self:
+    kind, supervised = "fine-tuned numbers", True
+
+    def fit(self, texts: Iterable[str], y: Any = None) -> Self:
         """Minimise the squared error of the values that are known."""
+        from sklearn.preprocessing import scale
+
         values = scale(pd.DataFrame(y).to_numpy(float))
         self.n_outputs_, known = values.shape[1], np.isfinite(values)
         return self._train(list(texts), np.nan_to_num(values), known / self.n_outputs_)
@@ -217,7 +208,8 @@ class FineTunedEstimates(Supervised, _FineTuned):
         return int(self.n_outputs_)
 
 
-class FrozenEncoder(TransformerMixin, BaseEstimator):
+@dataclass(eq=False)
+class FrozenEncoder(Step):
     """Turn texts into the mean of an encoder's last layer.
 
     Parameters
@@ -235,10 +227,10 @@ class FrozenEncoder(TransformerMixin, BaseEstimator):
     (1, 32)
     """
 
-    def __init__(self, checkpoint: str, max_length: int = 512, folder: Path | None = None) -> None:
-        self.checkpoint = checkpoint
-        self.max_length = max_length
-        self.folder = folder
+    kind = "frozen encoder"
+    checkpoint: str
+    max_length: int = 512
+    folder: Path | None = None
 
     def fit(self, texts: Iterable[str], y: ArrayLike | None = None) -> Self:
         """Load the encoder. Nothing is learnt from the texts."""
@@ -264,7 +256,10 @@ class FrozenEncoder(TransformerMixin, BaseEstimator):
 
     def transform(self, texts: Iterable[str]) -> np.ndarray:
         """Return one vector a text."""
-        texts = np.array(list(texts), dtype=object)
+        import joblib
+        from tqdm import tqdm
+
+        texts = as_texts(texts)
         # Without a revision, nothing says that the weights are the ones that filled the cache.
         if not self.folder or not self.report_["revision"]:
             return self.network_.outputs(self.tokenise_(texts.tolist()))
@@ -289,7 +284,7 @@ class FrozenEncoder(TransformerMixin, BaseEstimator):
         return np.stack([known[key] for key in keys.tolist()])
 
 
-def _portable(estimator: BaseEstimator) -> dict[str, Any]:
+def _portable(estimator: Step) -> dict[str, Any]:
     """Leave out what the checkpoint's name and revision restore, and this machine's cache."""
     local = ("tokenise_", "locate_", "network_", "folder")
     return {name: value for name, value in vars(estimator).items() if name not in local}

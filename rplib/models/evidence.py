@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import logit
 
 from rplib.models.identifiers import WORD, replaced
 from rplib.models.profiler import Profiler
@@ -17,7 +16,8 @@ def support(profiler: Profiler, texts: list[str], attribute: str) -> np.ndarray:
     answer = profiler.profile(texts)[attribute]
     if isinstance(answer, pd.Series):
         return answer.to_numpy()
-    return np.asarray(logit(answer[answer.iloc[0].idxmax()].astype(float).clip(1e-9, 1 - 1e-9)))
+    p = answer[answer.iloc[0].idxmax()].to_numpy(float).clip(1e-9, 1 - 1e-9)
+    return np.asarray(np.log(p / (1 - p)))
 
 
 def without(text: str, words: Iterable[re.Match[str]]) -> str:

@@ -7,7 +7,6 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
-from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
 from rplib.models.text import UNSPACED
 
@@ -28,11 +27,11 @@ _AFTER_TITLE = re.compile(r"\b(?:Mrs?|Ms|Dr)\. $")
 
 @cache
 def first_names() -> frozenset[str]:
-    """Return the American and British first names that Faker lists, less those such as May."""
+    """Return the American and British first names that Faker lists, less Bill."""
     from faker.providers.person import en_GB, en_US
 
     names = {*en_US.Provider.first_names, *en_GB.Provider.first_names}
-    return frozenset(name for name in names if name.lower() not in ENGLISH_STOP_WORDS)
+    return frozenset(names - {"Bill"})
 
 
 def class_of(word: re.Match[str]) -> str | None:
@@ -59,6 +58,8 @@ def mask(texts: Iterable[str], what: str, at_random: bool = False, seed: int = 0
     ['Well, _, tell _. Grey that she left.', 'Well, _, tell _. _ that _ left.', \
 'Well, _, _ _. _ that she _.']
     """
+    from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
+
     rng = np.random.default_rng(seed)
 
     def chosen(word: re.Match[str]) -> bool:

@@ -5,8 +5,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from sklearn.pipeline import Pipeline, make_pipeline
-
 
 @dataclass(frozen=True)
 class Task:
@@ -24,7 +22,7 @@ class Model:
     Parameters
     ----------
     build
-        Takes a :class:`Task` and the hyperparameters, and returns a scikit-learn estimator.
+        Takes a :class:`Task` and the hyperparameters, and returns :func:`with_head`.
     hyperparameters
         Their names and defaults. A ``language`` is filled in from the corpus.
     revision
@@ -35,25 +33,32 @@ class Model:
         Whether it can regress, and not only classify.
     reads_text
         False for a baseline, which is not calibrated and gets no verdict.
-    saved_classes
-        The classes of our own that its estimator holds, under the names that saved files give them.
-        A class that moves keeps its stored name.
+    threads
+        Whether its folds can be trained at once, each in a thread.
     family, checkpoint
         Filled in for encoders. Any other model's family is its name, less a variant after a colon.
     """
 
     title: str
-    build: Callable[..., Any]
+    build: Callable[..., "Parts"]
     hyperparameters: Mapping[str, Any] = field(default_factory=dict)
     revision: int = 1
     colour: str = "#666666"
     predicts_numbers: bool = True
     reads_text: bool = True
-    saved_classes: Mapping[str, type] = field(default_factory=dict)
+    threads: bool = False
     family: str | None = None
     checkpoint: str | None = None
 
 
-def with_head(steps: list[Any], head: Any) -> Pipeline:
-    """Chain the steps that make features, and the head that reads them."""
-    return Pipeline([*make_pipeline(*steps).steps, ("head", head)])
+@dataclass(frozen=True)
+class Parts:
+    """The ``steps`` that make features of texts, and the ``head`` that reads them."""
+
+    steps: list[Any]
+    head: Any
+
+
+def with_head(steps: list[Any], head: Any) -> Parts:
+    """Make a model of some steps and a head, which may be ours or scikit-learn's."""
+    return Parts(steps, head)

@@ -10,13 +10,10 @@ from collections import Counter
 from collections.abc import Iterable
 from functools import cache
 
-from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
-
 from rplib.models.identifiers import ADDRESS, KIN, LISTS
 from rplib.models.text import words
 
 _BEFORE_A_NAME = {*LISTS["greetings"].split(", "), *ADDRESS}
-_NEVER = {*ENGLISH_STOP_WORDS, *KIN, *_BEFORE_A_NAME} - {"bill"}
 # Anything with a digit, and whatever is joined as in a handle, a link or an e-mail address.
 _CODED = re.compile(r"[\d@#_/\\]|\w[.:]\w")
 _STREETS = LISTS["streets"].replace(", ", "|")
@@ -44,7 +41,13 @@ def personal(texts: Iterable[str], few_authors: bool) -> set[str]:
             before = lower
     hidden = {word for word, n in coded.items() if 4 * n >= uses[word]}
     hidden |= {word for word, n in uses.items() if 2 * placed[word] > n or word in names}
-    return hidden - _NEVER
+    return hidden - _never()
+
+
+def _never() -> set[str]:
+    from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
+
+    return {*ENGLISH_STOP_WORDS, *KIN, *_BEFORE_A_NAME} - {"bill"}
 
 
 @cache
@@ -55,4 +58,4 @@ def _first_names() -> frozenset[str]:
     locales = (f"{person.__name__}.{each.name}" for each in pkgutil.iter_modules(person.__path__))
     lists = (importlib.import_module(locale).Provider.first_names for locale in locales)
     names = {name.lower() for each in lists if isinstance(each, Iterable) for name in each}
-    return frozenset(names - _NEVER - set(LISTS["everyday"].split(", ")))
+    return frozenset(names - _never() - set(LISTS["everyday"].split(", ")))

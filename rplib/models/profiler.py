@@ -7,14 +7,13 @@ from typing import Any, Self, TypeAlias
 
 import numpy as np
 import pandas as pd
-from scipy.special import softmax
-from sklearn.base import clone, is_classifier
-from sklearn.pipeline import Pipeline
 
 from rplib import models
 from rplib.models.calibration import Calibration, scores_of
-from rplib.models.features import Supervised
 from rplib.models.identifiers import Hidden, hide
+from rplib.models.linear import Logistic
+from rplib.models.model import Task
+from rplib.models.step import Chain, Classifier, as_texts
 
 #: An attribute's values: classes, floats, or a frame with a column of probabilities for each class.
 Values: TypeAlias = pd.Series | pd.DataFrame
@@ -36,7 +35,7 @@ class Profiler:
     ('madam', True)
     """
 
-    language_: str  # of its training texts, where a data set states it
+    language_: str | None = None  # of its training texts, where a data set states it
     hidden_: Hidden | None = None  # the words that it was trained without, and so does not read
     #: For each attribute with classes, the fields of a calibration by ``message`` and ``person``.
     calibrations_: Mapping[str, Mapping[str, dict[str, Any]]] = MappingProxyType({})
@@ -71,29 +70,28 @@ class Profiler:
         -------
         Profiler
         """
-        texts = np.fromiter(texts, object)
+        texts = as_texts(texts)
         self.numeric_ = [name for name, y in targets.items() if y.ndim == 1 and y.dtype == float]
-        self.features_: list[Pipeline] = []
+        self.features_: list[Chain] = []
         # For each attribute: which of ``features_`` its head reads, and that head.
         self.heads_: dict[str, tuple[int, Any]] = {}
         classes = [name for name in targets if name not in self.numeric_]
-        matrix = texts
+        matrix, source = texts, -1
         for names in filter(None, [classes, self.numeric_]):
-            numeric = names is self.numeric_
-            model = models.build(
-                self.model, self.seed, self.folder, numeric, **self.hyperparameters
-            )
-            head = model[-1] if isinstance(model, Pipeline) else model
+            task = Task(names is self.numeric_, self.seed, self.folder)
+            steps = models.parts(self.model, task, self.hyperparameters).steps
             # Numbers share the features of classes, unless those were fitted to the labels.
-            if isinstance(model, Pipeline) and (not self.features_ or _is_supervised(model)):
+            supervised = any(getattr(step, "supervised", False) for step in steps)
+            if steps and (not self.features_ or supervised):
                 labels = pd.concat([_hard(targets[name]) for name in names], axis=1)
-                self.features_.append(model[:-1])
-                matrix = self.features_[-1].fit_transform(texts, labels)
+                self.features_.append(Chain(steps))
+                matrix, source = self.features_[-1].fit_transform(texts, labels), source + 1
             for name in names:
-                rows, y, weight = _examples(targets[name], is_classifier(head))
+                head = models.parts(self.model, task, self.hyperparameters).head
+                rows, y, weight = _examples(targets[name], _is_classifier(head))
                 weight = weight * weights[name][rows] if weights else weight
-                fitted = clone(head).fit(matrix[rows], y, sample_weight=weight, **options)
-                self.heads_[name] = (len(self.features_) - 1, fitted)
+                known = matrix if np.array_equal(rows, np.arange(len(texts))) else matrix[rows]
+                self.heads_[name] = source, head.fit(known, y, sample_weight=weight, **options)
         return self
 
     def profile(self, texts: Iterable[str]) -> dict[str, Values]:
@@ -111,21 +109,17 @@ class Profiler:
         dict
             For each attribute, a frame of its classes' probabilities, or a series of numbers.
         """
-        texts = np.fromiter(hide(texts, self.hidden_) if self.hidden_ else texts, object)
+        texts = as_texts(hide(texts, self.hidden_) if self.hidden_ else texts)
         # A head that reads the texts themselves has the source -1.
         matrices = [*(features.transform(texts) for features in self.features_), texts]
         answers: dict[str, Values] = {}
         for name, (source, head) in self.heads_.items():
             if name in self.numeric_:
                 answers[name] = pd.Series(head.predict(matrices[source])).astype(float)
-            elif hasattr(head, "predict_proba"):
-                answers[name] = pd.DataFrame(
-                    head.predict_proba(matrices[source]), None, head.classes_
-                )
             else:
-                margin = head.decision_function(matrices[source])
-                margin = np.column_stack([-margin, margin]) if margin.ndim == 1 else margin
-                answers[name] = pd.DataFrame(softmax(margin, axis=1), None, head.classes_)
+                head = head if hasattr(head, "predict_proba") else Logistic().margins(head)
+                p = head.predict_proba(matrices[source])
+                answers[name] = pd.DataFrame(p, None, head.classes_)
         for name, by in self.calibrations_.items():
             p = Calibration(**by["message"]).apply(scores_of(answers[name]))
             answers[name] = pd.DataFrame(p, None, answers[name].columns)
@@ -148,12 +142,13 @@ class Profiler:
     @property
     def report(self) -> dict[str, Any]:
         """What an encoder has to say about its training."""
-        parts = [head for _, head in self.heads_.values()] + [each[0] for each in self.features_]
+        parts = [head for _, head in self.heads_.values()]
+        parts += [step for chain in self.features_ for step in chain.steps]
         return next((part.report_ for part in parts if hasattr(part, "report_")), {})
 
 
-def _is_supervised(model: Pipeline) -> bool:
-    return any(isinstance(step, Supervised) for _, step in model.steps)
+def _is_classifier(head: Any) -> bool:
+    return isinstance(head, Classifier) or head.__sklearn_tags__().estimator_type == "classifier"
 
 
 def _hard(values: Values) -> pd.Series:

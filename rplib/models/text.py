@@ -2,6 +2,10 @@
 
 import html
 import re
+from collections.abc import Iterable
+
+import pyarrow as pa
+import pyarrow.compute as pc
 
 LINK = re.compile(r"\b(?:https?://|www\.)([^\s/\"'<>\]]*)[^\s\"'<>\]]*")
 USER = re.compile(r"(?<!\w)@\w+")
@@ -9,7 +13,8 @@ _HTML = re.compile(r"<(script|style)\b[^<]*</\1>|</?[a-z!][^<>]*>", re.I)
 _BBCODE = re.compile(
     r"\[/?(?:[bius*]|url|img|quote|code|list|size|color|center)(?:=[^][]*)?\]", re.I
 )
-_WORD = re.compile(r"\w+")
+#: For each byte of ASCII: itself in lower case if it belongs to a word, and otherwise a space.
+_IN_A_WORD = re.sub(rb"\W", b" ", bytes(range(256)).lower())
 # Thai, Lao, Burmese, Khmer, Japanese and Chinese put no spaces between words, so each character
 # counts as one. The vowel signs of Hebrew, Arabic and the Indic scripts belong to their words.
 UNSPACED = r"\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
@@ -33,4 +38,16 @@ def words(text: str) -> list[str]:
     >>> words("Hi, 你好 नमस्ते")
     ['hi', '你', '好', 'नमस्ते']
     """
-    return (_WORD if text.isascii() else _ANY_WORD).findall(text.lower())
+    return _spaced(text).decode().split()
+
+
+def words_of_each(texts: Iterable[str]) -> pa.Array:
+    """Return the :func:`words` of each text, or null for none, with no Python object for each."""
+    spaced = pa.array([_spaced(text) or None for text in texts], pa.large_string())
+    return pc.ascii_split_whitespace(spaced)
+
+
+def _spaced(text: str) -> bytes:
+    if text.isascii():
+        return text.encode().translate(_IN_A_WORD).strip()
+    return " ".join(_ANY_WORD.findall(text.lower())).encode()

@@ -7,28 +7,29 @@ import shutil
 import subprocess
 import sys
 import tempfile
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
 import nbformat
-import papermill
 import yaml
-from traitlets.config import Config
 
 from rplib.analysis.report import Report
 from rplib.errors import InputError
 from rplib.files import SOURCE
 from rplib.publishing import colab, report
+from rplib.publishing.kernels import executed, without
 
 log = logging.getLogger("rplib")
 _LISTING = ".rplib-files"
 _REPORT = {"index": "report_verdict", "data": "report_data", "models": "report_models"}
+_JUPYTER_BOOK = """
+from rplib import memory
+memory.tune_for_a_job()
+from jupyter_book.cli.main import main
+main()
+"""
 #: What a folded cell holds, by its tag.
 _FOLDED = {"solution": "a solution", "parameters": "the parameters", "method": "the method"}
-# Kernels run side by side, and threads that wait for a busy core slow training twentyfold.
-_ONE_THREAD = "import os; os.environ['OMP_NUM_THREADS'] = '1'"
-_SHOWN_UNRUN = Path("notebooks/paper_on_colab.ipynb")  # it trains for hours, and builds the book
 
 
 def check_writable(out: Path) -> None:
@@ -68,9 +69,9 @@ def build_report(found: Report, out: Path) -> Path:
         pages = [stage / f"{page}.ipynb" for page in _REPORT]
         for page, name in zip(pages, _REPORT.values(), strict=True):
             source = nbformat.read(SOURCE / f"notebooks/{name}.ipynb", 4)
-            nbformat.write(_without(source, "book-only", "set-up"), page)
+            nbformat.write(without(source, "book-only", "set-up"), page)
         for page, notebook in executed(str(listing), pages).items():
-            nbformat.write(_without(tidied(notebook), "hide-cell"), page)
+            nbformat.write(without(tidied(notebook), "hide-cell"), page)
         shutil.copytree(
             SOURCE / "book/_static",
             stage / "book/_static",
@@ -91,14 +92,8 @@ def build_report(found: Report, out: Path) -> Path:
 def refresh() -> None:
     """Save the default profile's outputs in the source notebooks."""
     repository = colab.configured(_settings())
-    for path, notebook in executed("default", _chapters()).items():
+    for path, notebook in executed("default", _chapters(), shared=False).items():
         nbformat.write(tidied(notebook, repository), SOURCE / path)
-
-
-def executed(profile: str, names: list[Path]) -> dict[Path, Any]:
-    """Execute some notebooks, and return each under its path in the source."""
-    with ThreadPoolExecutor(min(os.cpu_count() or 1, 4)) as pool:
-        return dict(zip(names, pool.map(lambda name: _execute(name, profile), names), strict=True))
 
 
 def tidied(notebook: Any, repository: colab.Repository | None = None) -> Any:
@@ -123,11 +118,6 @@ def tidied(notebook: Any, repository: colab.Repository | None = None) -> Any:
     return notebook
 
 
-def _without(notebook: Any, *tags: str) -> Any:
-    notebook.cells = [c for c in notebook.cells if not {*tags} & {*c.metadata.get("tags", [])}]
-    return notebook
-
-
 def _settings() -> Any:
     return yaml.safe_load((SOURCE / "_config.yml").read_text(encoding="utf-8"))
 
@@ -140,7 +130,7 @@ def _chapters() -> list[Path]:
 
 def _pages(stage: Path, out: Path) -> Path:
     log.info("Building the pages")
-    command = [sys.executable, "-c", "from jupyter_book.cli.main import main; main()"]
+    command = [sys.executable, "-c", _JUPYTER_BOOK]
     command += ["build", str(stage), "--warningiserror", "--keep-going", "--quiet"]
     plain = os.environ | {"NO_COLOR": "1"}
     sphinx = subprocess.run(command, capture_output=True, text=True, check=False, env=plain)
@@ -149,41 +139,6 @@ def _pages(stage: Path, out: Path) -> Path:
         raise InputError(f"The pages did not build. Mend the source:\n{warnings.strip()}")
     _publish(stage / "_build" / "html", out.resolve())
     return out.resolve() / "index.html"
-
-
-def _execute(name: Path, profile: str) -> Any:
-    notebook = nbformat.read(SOURCE / name, 4)
-    if name == _SHOWN_UNRUN:
-        return notebook
-    log.info("Executing %s", name.stem)
-    # The set-up cell is for readers. On Colab it would otherwise run in every kernel.
-    for cell in notebook.cells:
-        if "set-up" in cell.metadata.get("tags", []):
-            cell.source, cell.execution_count = "", None
-    try:
-        with tempfile.TemporaryDirectory() as sockets:
-            # Local sockets cannot clash as ports do, and other users cannot listen to them.
-            local = {"transport": "ipc", "ip": f"{sockets}/kernel"} if os.name == "posix" else {}
-            notebook = papermill.execute_notebook(
-                notebook,
-                None,
-                {"profile": profile},
-                kernel_name="python3",
-                progress_bar=False,
-                shutdown_kernel="immediate",
-                coalesce_streams=True,  # otherwise timing decides how printed lines are grouped
-                extra_arguments=[f"--IPKernelApp.exec_lines={_ONE_THREAD}"],
-                config=Config(KernelManager=local),
-            )
-    except papermill.PapermillExecutionError as error:
-        raise InputError(
-            f"{name} failed in cell {error.cell_index}: {error.ename}: {error.evalue}"
-        ) from error
-    # The page shows one parameters cell, with the profile that it was built from.
-    for cell in _without(notebook, "injected-parameters").cells:
-        if "parameters" in cell.metadata["tags"]:
-            cell.source = cell.source.replace('profile = "default"', f'profile = "{profile}"')
-    return notebook
 
 
 def _publish(pages: Path, out: Path) -> None:

@@ -51,8 +51,8 @@ def remaining_risk(
             )
             again = []
             for texts in before, after:
-                run.inputs = texts  # the same messages both times, whatever has become a copy
-                again.append(run.cross_fit()[0])
+                # The same messages both times, whatever has become a copy.
+                again.append(run.varied(inputs=texts).cross_fit()[0])
             measure = "balanced accuracy of tf-idf retrained on this table"
             add(target, measure, chance, *(by_message(each, role) for each in again))
             add(target, f"{measure}, by person", chance, *(by_person(each, role) for each in again))

@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from pandas.api.typing import DataFrameGroupBy
-from scipy.special import softmax
 
 from rplib.corpora.table import counterpart
 from rplib.models.calibration import Calibration, scores_of
+from rplib.models.step import softmax
 from rplib.protocols import weighting
 
 #: The columns that intervals need, and that all of one person's messages have in common.
@@ -50,7 +50,7 @@ def pooled(predictions: pd.DataFrame, role: str, keys: list[str]) -> pd.DataFram
     """Average the log-probabilities of each pool's messages."""
     (groups, pools), given = by_pool(predictions, role, ["label", *keys]), answers(predictions)
     means = pd.DataFrame(scores_of(given)).groupby(groups.ngroup().to_numpy()).mean()
-    return with_probabilities(pools, softmax(means.to_numpy(), axis=1), given.columns)
+    return with_probabilities(pools, softmax(means.to_numpy()), given.columns)
 
 
 def fitted(rows: pd.DataFrame, role: str) -> Calibration:

@@ -4,6 +4,7 @@ import logging
 import math
 from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -21,9 +22,15 @@ _ENOUGH = 200  # people, to calibrate on
 def for_use(run: Run, checkpoints: Path | None = None) -> Profiler:
     """Train on every message, and calibrate by how a model of most people does on the rest."""
     [everyone] = run.splits
+    tests = _tests(run) if run.calibrates else []
+
+    def trained(split: protocols.Split) -> Any:
+        model, _ = run.fit(split, checkpoints)
+        return model if split is everyone else run.predict(model, split, 0)
+
     with read_once(run.inputs[run.messages.index], run.reading):
-        held_out = _held_out(run, checkpoints) if run.calibrates else {}
-        model, _ = run.fit(everyone, checkpoints)
+        *answers, model = run.each(trained, [*tests, everyone])
+    held_out = run.to_calibrate(pd.concat(answers, ignore_index=True)) if answers else {}
     role, calibrations = role_of(run.spec.target), {}
     for name, rows in held_out.items():
         by_message = calibrating.fitted(rows, role)
@@ -34,15 +41,13 @@ def for_use(run: Run, checkpoints: Path | None = None) -> Profiler:
     return model
 
 
-def _held_out(run: Run, checkpoints: Path | None) -> dict[str, pd.DataFrame]:
-    """Predict each attribute with classes, for as many folds as calibration needs."""
+def _tests(run: Run) -> list[protocols.Split]:
+    """Return as many folds as calibration needs."""
     strict, role = protocols.PROTOCOLS["strict"], role_of(run.spec.target)
     try:
         splits = protocols.split(run.messages, run.targets[0], strict, run.spec.seed)
     except InputError as error:
         logging.getLogger("rplib").warning("The model will not be calibrated. %s", error)
-        return {}
+        return []
     folds = math.ceil(len(splits) * _ENOUGH / run.messages[role].nunique())
-    splits = splits[: 1 if run.spec.family == "fine-tuned" else folds]
-    found = (run.predict(run.fit(each, checkpoints)[0], each, 0) for each in splits)
-    return run.to_calibrate(pd.concat(found, ignore_index=True))
+    return splits[: 1 if run.spec.family == "fine-tuned" else folds]

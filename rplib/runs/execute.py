@@ -6,7 +6,7 @@ import platform
 import shutil
 import time
 from collections import defaultdict, deque
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from datetime import UTC, datetime
 from functools import cache as memoised
 from importlib.metadata import version
@@ -75,6 +75,13 @@ def execute(
     for spec in specs:
         by_training[spec.training].append(spec)
 
+    latest: Run | None = None
+
+    def prepared(spec: RunSpec) -> Run:
+        nonlocal latest
+        latest = latest.varied(spec) if latest else Run(spec, tables[spec.corpus], tables)
+        return latest
+
     queue = deque((each, _NO_WAIT) for each in by_training if set(each.corpora) <= set(tables))
     while queue:
         training, timeout = queue.popleft()
@@ -85,7 +92,7 @@ def execute(
                 checkpoints = cache("checkpoints") / name
                 if missing := [spec for spec in possible if not store.find(spec, digests)]:
                     log.info("Running %s", training)
-                    for spec, table, facts in _made(missing, tables, checkpoints):
+                    for spec, table, facts in _made(missing, prepared, checkpoints):
                         store.save(spec, digests, table, facts)
                 if not keep_weights and possible == by_training[training]:
                     shutil.rmtree(checkpoints, ignore_errors=True)
@@ -96,18 +103,18 @@ def execute(
 
 
 def _made(
-    specs: list[RunSpec], tables: Mapping[str, pd.DataFrame], checkpoints: Path
+    specs: list[RunSpec], prepared: Callable[[RunSpec], Run], checkpoints: Path
 ) -> Iterator[tuple[RunSpec, pd.DataFrame, dict[str, Any]]]:
     """Train once, then yield each spec's table and facts as soon as it is scored."""
     training = specs[0].training
     if make := KINDS[training.kind].make:
         for spec in specs:
             began = time.monotonic()
-            yield spec, make(Run(spec, tables[spec.corpus], tables)), _facts(began)
+            yield spec, make(prepared(spec)), _facts(began)
         return
     for abandoned in checkpoints.glob(".partial-*"):
         shutil.rmtree(abandoned)
-    run = Run(training, tables[training.corpus], tables)
+    run = prepared(training)
     began = time.monotonic()
     if training in specs:
         predictions, model, facts = run.cross_fit(checkpoints)

@@ -7,7 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
@@ -105,7 +105,8 @@ class Record:
         if "attribute" in rows:
             rows = rows[rows["attribute"] == attribute].dropna(axis="columns", how="all")
         if "part" in rows:
-            rows = rows[rows["part"] == part]
+            wanted = rows["part"] == part
+            rows = rows if wanted.all() else rows[wanted]
         scored = self.manifest["spec"].get("scored_on") or self.manifest["spec"]["corpus"]
         people = population(scored)
         if scored in (USER_TABLE, SECOND_USER_TABLE):
@@ -209,8 +210,13 @@ def main_versions(records: Mapping[RunSpec, list[Record]]) -> dict[str, str]:
     # Of the versions of one corpus, the last in this order stays in the dictionary.
     chosen = dict(sorted(votes, key=lambda version: (votes[version], version in ours, version)))
     for name in filter(is_simulated, chosen):
-        chosen[name] = corpora.load(name).attrs["digest"]
+        chosen[name] = _digest_today(name)
     return chosen
+
+
+@cache
+def _digest_today(simulated: str) -> str:
+    return str(corpora.load(simulated).attrs["digest"])
 
 
 def on_versions(

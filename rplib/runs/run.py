@@ -1,14 +1,18 @@
 """Train one model under one protocol, and tabulate what it predicts."""
 
+import os
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
+from threadpoolctl import threadpool_limits
 
 from rplib import models, protocols
 from rplib.corpora.catalogue import card, population
@@ -24,6 +28,7 @@ from rplib.runs import calibrating
 from rplib.runs.settings import SETTINGS, Setting, Weights, as_columns
 from rplib.runs.spec import RunSpec, fingerprint
 
+Outcome = TypeVar("Outcome")
 _NOTHING = np.arange(0)
 #: What a record has in place of the number of a person who is a party to most of the messages.
 CONSTANT = -2
@@ -45,10 +50,6 @@ class Run:
     ) -> None:
         self.spec, self.table, self._others = spec, table, others or {}
         self.card, self.protocol = card(spec.corpus), protocols.PROTOCOLS[spec.protocol]
-        # Another kind of record has settings of its own, which its function applies.
-        self.setting = Setting()
-        if spec.kind == "predictions" and spec.setting:
-            self.setting = SETTINGS[spec.setting]
         chunks = protocols.chunk(table, self.card.chunk)
         self.chunks, self.targets = protocols.targets(chunks, spec.target)
         # The search for copies counts the same words that tf-idf will.
@@ -58,6 +59,26 @@ class Run:
         for name in self.targets[1:] if self.protocol.guarded else ():
             for column in name, counterpart(name):
                 self.messages = without_rare_values(self.messages, column)
+
+    def varied(self, spec: RunSpec | None = None, **given: Any) -> "Run":
+        """Return the run under another spec, or with ``inputs`` or ``messages`` that are ``given``.
+
+        The table is not chunked and screened again, unless the spec would do that in another way.
+        """
+        spec, run = spec or self.spec, Run.__new__(Run)
+        if _preparation(spec) != _preparation(self.spec):
+            run = Run(spec, self._others.get(spec.corpus, self.table), self._others)
+        else:
+            lazy = {name for name, each in vars(Run).items() if isinstance(each, cached_property)}
+            vars(run).update({name: vars(self)[name] for name in vars(self).keys() - lazy})
+        vars(run).update(given, spec=spec, protocol=protocols.PROTOCOLS[spec.protocol])
+        return run
+
+    @property
+    def setting(self) -> Setting:
+        """What the spec changes. Another kind of record has settings that its function applies."""
+        varies = self.spec.kind == "predictions" and self.spec.setting
+        return SETTINGS[str(self.spec.setting)] if varies else Setting()
 
     @cached_property
     def splits(self) -> list[protocols.Split]:
@@ -79,7 +100,8 @@ class Run:
         """What the model is given for each chunk."""
         if self.spec.family != "other-party":
             texts = self.setting.text.shown(self.chunks, self.spec.seed)
-            return pd.Series(hide(texts, self.spec.mask), texts.index) if self.spec.mask else texts
+            shown = hide(texts, self.spec.mask) if self.spec.mask else texts
+            return pd.Series(shown, texts.index, object)
         other = counterpart(self.targets[0])
         if other not in self.chunks:
             raise InputError(f"The other-party baseline needs the column {other}.")
@@ -139,6 +161,15 @@ class Run:
         cost = {"training_seconds": round(time.monotonic() - began, 1)}
         return model, cost | model.report | {"training_messages": len(texts)}
 
+    def each(self, work: Callable[[Any], Outcome], jobs: Sequence[Any]) -> list[Outcome]:
+        """Do some trainings, side by side if the model allows it."""
+        if not models.look_up(self.spec.model).threads:
+            return list(map(work, jobs))
+        # BLAS's own threads would only wait for the same cores.
+        with threadpool_limits(1, "blas"), ThreadPoolExecutor(os.cpu_count()) as pool:
+            contexts = [copy_context() for _ in jobs]
+            return list(pool.map(lambda context, job: context.run(work, job), contexts, jobs))
+
     def cross_fit(
         self, checkpoints: Path | None = None
     ) -> tuple[pd.DataFrame, Profiler, dict[str, Any]]:
@@ -146,22 +177,24 @@ class Run:
         # If only other people's corpora are trained on, every fold has the same training set.
         one_model = not any(map(self._has_our_people, self.sources))
         texts = [run.inputs[run.messages.index] for run in dict.fromkeys([self, *self.sources])]
+
+        def tested(fold: int) -> tuple[Any, dict[str, Any], pd.DataFrame]:
+            model, facts = self.fit(self.splits[fold], checkpoints)
+            splits = self.splits if one_model else [self.splits[fold]]
+            answers = pd.concat([self.predict(model, split, fold) for split in splits])
+            return None if fold else model, facts, answers
+
         with read_once(pd.concat(texts), self.reading):
-            first, facts = self.fit(self.splits[0], checkpoints)
-            folds, trainings = [self.predict(first, self.splits[0], fold=0)], [facts]
-            for fold, split in enumerate(self.splits[1:], start=1):
-                if one_model:
-                    folds.append(self.predict(first, split, fold=0))
-                else:
-                    model, training = self.fit(split, checkpoints)
-                    folds.append(self.predict(model, split, fold))
-                    trainings.append(training)
+            done = self.each(tested, range(1 if one_model else len(self.splits)))
+        (first, facts, _), trainings = done[0], [each[1] for each in done]
         totals = {
             "training_seconds": round(sum(each["training_seconds"] for each in trainings), 1),
             "training_messages": [each["training_messages"] for each in trainings],
             "checks": self._checks(),
         }
-        rows = pd.concat(folds).sort_values("message", kind="stable", ignore_index=True)
+        rows = pd.concat(each[2] for each in done).sort_values(
+            "message", kind="stable", ignore_index=True
+        )
         for name, part in self.to_calibrate(rows).items() if self.calibrates else ():
             rows = calibrating.updated(rows, calibrating.calibrated(part, role_of(name)))
         return calibrating.rounded(rows), first, facts | totals
@@ -275,3 +308,8 @@ class Run:
             "duplicates": len(repeats),
             "long_duplicates": int((lengths.iloc[repeats] >= LONG_DUPLICATE).sum()),
         }
+
+
+def _preparation(spec: RunSpec) -> tuple[str, str, protocols.Protocol]:
+    """Return all that decides which messages a run uses."""
+    return spec.corpus, spec.target, replace(protocols.PROTOCOLS[spec.protocol], hold_out="nobody")

@@ -7,8 +7,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.feature_extraction.text import TfidfTransformer
-from sklearn.metrics.pairwise import cosine_similarity
 
 from rplib.analysis import intervals
 from rplib.analysis.intervals import Estimate
@@ -19,6 +17,7 @@ from rplib.authors.scoring import SCORES, pan_scores
 from rplib.corpora.table import attributes
 from rplib.errors import check_name
 from rplib.models.counts import Counts
+from rplib.models.features import Tfidf
 from rplib.runs.kinds import Kind
 from rplib.runs.profiles import Study
 from rplib.runs.records import Record
@@ -36,7 +35,7 @@ GENRES = (("pan15-en", "pan14-blogs"), ("csi-essays", "csi-reviews"))
 def _default() -> list[RunSpec]:
     """List the runs on PAN 2015 and across genres. Only ``scored_on`` reads a test set."""
     whole: dict[str, Any] = {"corpora": PAN15, "target": "author_*"}
-    compared = ["prior", *SYSTEMS, "ours:plain"]
+    compared = ["prior", *SYSTEMS, "ours:light", "ours:plain"]
     learners = [f"content-words:{name}" for name in ("tree", "forest", "bayes")]
     ablation = ["ngram-topics:ngrams", "ngram-topics:topics", "ngram-topics"]
     official = [
@@ -70,10 +69,8 @@ def _default() -> list[RunSpec]:
 def _importance(run: Run) -> pd.DataFrame:
     """Sum a forest's impurity importance over each feature family, for each attribute."""
     model, _ = run.fit(run.splits[0])
-    union, text = model.features_[0][0], run.messages["text"].iloc[:1]
-    families = [
-        n for n, step in union.transformer_list for _ in range(step.transform(text).shape[1])
-    ]
+    union, text = model.features_[0].steps[0], run.messages["text"].iloc[:1]
+    families = [n for n, step in union.blocks.items() for _ in range(step.transform(text).shape[1])]
     tables = [
         pd.DataFrame({"target": name, "family": families, "share": head.feature_importances_})
         for name, (_, head) in model.heads_.items()
@@ -85,10 +82,10 @@ def _importance(run: Run) -> pd.DataFrame:
 def _topics(run: Run) -> pd.DataFrame:
     """List each LDA topic's likeliest words, and the share of texts in which it is present."""
     model, _ = run.fit(run.splits[0])
-    steps, rows = model.features_[0][0].named_transformers["topics"], run.messages
+    steps, rows = model.features_[0].steps[0].blocks["topics"].steps, run.messages
     counts, terms = steps[0].transform(rows["text"]), steps[0].get_feature_names_out()
     fine = shareable(rows, counts, terms) & np.array([term.isalpha() for term in terms])
-    ranked = np.argsort(-steps[1].lda_.components_[:, fine], axis=1)[:, :8]
+    ranked = np.argsort(-steps[1].words_[:, fine], axis=1)[:, :8]
     listed = [", ".join(each) for each in terms[fine][ranked]]
     return pd.DataFrame({"words": listed, "present": steps[1].transform(counts).mean(axis=0)})
 
@@ -103,8 +100,8 @@ def _recurrence(run: Run) -> pd.DataFrame:
     counts = Counts("words and marks", longest=2, min_df=2).fit_transform(
         pd.concat([train, test])["text"]
     )
-    vectors = TfidfTransformer(sublinear_tf=True).fit_transform(counts)
-    similarity = cosine_similarity(vectors[len(train) :], vectors[: len(train)])
+    vectors = Tfidf().fit_transform(counts)
+    similarity = (vectors[len(train) :] @ vectors[: len(train)].T).toarray()  # of unit rows
     labels = attributes(train)
     same = (test[labels].to_numpy()[:, None] == train[labels].to_numpy()).all(axis=2)
     theirs, ours = (

@@ -1,6 +1,5 @@
 """Check cross-fitted intervals on real text, by shuffling the labels and fitting again."""
 
-import copy
 from dataclasses import replace
 
 import numpy as np
@@ -25,12 +24,11 @@ def _shuffles(run: Run) -> pd.DataFrame:
     columns = run.messages.filter([target, counterpart(target)])
     people = pd.concat(run.messages.groupby(role_of(name))[name].first() for name in columns)
     people, rng = people[~people.index.duplicated()], np.random.default_rng(run.spec.seed)
-    plain = Run(replace(run.spec, kind="predictions"), run.table)
+    plain = replace(run.spec, kind="predictions")
     for shuffle in trange(_SHUFFLES.get(run.spec.corpus, _FEW), desc="Shuffling", delay=5):
-        dealt, again = people.set_axis(rng.permutation(people.index)), copy.copy(plain)
+        dealt = people.set_axis(rng.permutation(people.index))
         labels = {name: run.messages[role_of(name)].map(dealt) for name in columns}
-        again.messages = run.messages.assign(**labels)
-        predictions = again.cross_fit()[0]
+        predictions = run.varied(plain, messages=run.messages.assign(**labels)).cross_fit()[0]
         rows += [
             {"shuffle": shuffle, "unit": unit, **score.as_dict()}
             | {"standard_error": score.standard_error, "widening": widening(predictions)}

@@ -25,7 +25,7 @@ _LONGEST, _MESSAGES, _CHARACTERS = 1000, 1500, 200_000
 
 def _asked(run: Run) -> pd.DataFrame:
     """Put the question about a sample of each class's messages. Only the threshold is fitted."""
-    rows = Run(RunSpec(run.spec.corpus, model="chance"), run.table).cross_fit()[0]
+    rows = run.varied(RunSpec(run.spec.corpus, model="chance")).cross_fit()[0]
     rows = rows.sample(frac=1, random_state=run.spec.seed).groupby("label").head(_MESSAGES)
     read = rows["characters"].clip(upper=_LONGEST).groupby(rows["label"]).cumsum()
     rows = rows[read <= _CHARACTERS].sort_values("message", ignore_index=True)

@@ -4,7 +4,6 @@ Hiding only the recipient's words would plant a signal, since the words that are
 the recipient's kind. So the words of a stranger of every other class are hidden with them.
 """
 
-import copy
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -125,9 +124,7 @@ def _tested(spec: RunSpec, turns: pd.DataFrame) -> pd.DataFrame:
     lengths = pieces[list(HIDDEN)].map(lambda text: len(text.split()))
     lengths = lengths.groupby(pieces["stage"]).transform("sum")
     for name in HIDDEN:
-        again = copy.copy(run)
-        again.inputs = pieces[name]
-        rows = again.cross_fit()[0].set_index("message")
+        rows = run.varied(inputs=pieces[name]).cross_fit()[0].set_index("message")
         found[name] = rows["predicted"]
         found[f"share left, {name}"] = (lengths[name] / lengths["nothing hidden"]).round(3)
     rows = rows.filter(["fold", "recipient", "author", "topic", "label", "other"])

@@ -90,8 +90,7 @@ def _protection(run: Run) -> pd.DataFrame:
     for when, texts in ("before", rows["text"]), ("after", after):
         for name, model in attackers.items():
             table[f"{name}_{when}"] = model.profile(texts)[target][first].to_numpy()
-        retraining.inputs = texts
-        again = retraining.cross_fit()[0].set_index("message")
+        again = retraining.varied(inputs=texts).cross_fit()[0].set_index("message")
         table[f"retrained_{when}"] = again[f"p_{first}"]
     table = table.join(again.filter(["fold", "label", "other"])).round(4)
     return table.join(_with_judges(rows["text"], after)).reset_index(names="message")

@@ -50,7 +50,14 @@ KIND_FIELDS = {
     "evasion": PROBLEMS | {"setting": "errors"},
     "protection": {"setting": "ours"},
 }
-DOWNLOADING = {"model ours", "kind protection", "kind examples", "kind asked", "kind evasion"}
+DOWNLOADING = {
+    "model ours",
+    "model ours:light",
+    "kind protection",
+    "kind examples",
+    "kind asked",
+    "kind evasion",
+}
 
 
 def cases():

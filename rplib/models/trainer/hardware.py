@@ -1,13 +1,12 @@
 """Choose the device, the precision and the memory budget."""
 
-import ctypes
 import os
-import platform
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 import torch
 
+from rplib import memory
 from rplib.errors import InputError
 
 PRECISIONS = {"float32": torch.float32, "bfloat16": torch.bfloat16, "float16": torch.float16}
@@ -52,11 +51,7 @@ def tune_process() -> None:
     # oneDNN compiles a kernel for each shape, and bucketed batches overflow its default cache.
     for cache in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
         os.environ.setdefault(cache, "4096")
-    if platform.libc_ver()[0] == "glibc":
-        trim_threshold, mmap_threshold = -1, -3  # M_TRIM_THRESHOLD and M_MMAP_THRESHOLD
-        libc = ctypes.CDLL(None)
-        libc.mallopt(trim_threshold, (2 << 30) - 1)
-        libc.mallopt(mmap_threshold, 1 << 30)
+    memory.keep_freed()
 
 
 @contextmanager
