@@ -21,6 +21,9 @@ from sklearn.model_selection import GroupKFold, cross_val_predict
 groups, y = table.get("group", table.recipient), table.recipient_gender
 cross_val_predict(model, table.text, y, groups=groups, cv=GroupKFold(5), method="predict_proba")
 """
+_PREDICT = """
+table.assign(p=joblib.load("rival").predict_proba(table.text)[:, 0]).to_csv("rival.csv")
+"""
 _SENTENCE = "Good morning, madam, the letter came by train"
 _EXPLAIN = f"""
 import joblib
@@ -38,8 +41,7 @@ COMMANDS = {
     ),
     "predict": (
         ["model", "{}", "--out", "out.csv"],
-        _READ
-        + "\ntable.assign(p=joblib.load('rival').predict_proba(table.text)[:, 0]).to_csv('r')",
+        _READ + _PREDICT,
     ),
     "explain": (["model", _SENTENCE], _EXPLAIN),
 }
