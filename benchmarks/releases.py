@@ -21,20 +21,17 @@ EARLIER = "31681bc"
 
 
 def _run(source: Path, *arguments: object) -> Cost:
-    return cost(source, ["-m", "rplib", *arguments], variables={"PYTHONPATH": str(source)})
+    variables = {"PYTHONPATH": str(source), "RPLIB_CACHE": str(source / ".cache")}
+    return cost(source, ["-m", "rplib", *arguments], variables=variables)
 
 
-def _pan(source: Path) -> dict[str, float]:
+def _pan(source: Path, system: str) -> dict[str, float]:
     archives = [corpora.card(name).source for name in ("pan15-en", "pan15-en-test")]
     training, test = (each.fetch().resolve() for each in archives if isinstance(each, Archive))
-    trained = _run(source, "pan", "train", training, "--out", "english")
+    trained = _run(source, "pan", "train", training, "--out", "english", "--system", system)
     answered = _run(source, "pan", "predict", "english", test, "--out", "answers")
     scores = json.loads(_run(source, "pan", "score", test, "answers", "--json").printed)
-    return {
-        "pan train": trained.seconds,
-        "pan predict": answered.seconds,
-        "score": scores["global"],
-    }
+    return {"seconds": trained.seconds + answered.seconds, "score": scores["global"]}
 
 
 def _without_new_chapters(today: Path, earlier: Path) -> None:
@@ -55,15 +52,18 @@ def measure() -> dict[str, Any]:
         shutil.copytree(SOURCE, today, ignore=shutil.ignore_patterns(".*", "_build", "dist"))
         for source in earlier, today:
             subprocess.run([sys.executable, "-m", "compileall", "-q", source / "rplib"], check=True)
-        whole = _run(today, "book").seconds
         _without_new_chapters(today, earlier)
-        old, new = (_pan(each) | {"book": _run(each, "book").seconds} for each in (earlier, today))
-    scores = {"score": new.pop("score"), "score_rival": old.pop("score"), "whole_book": whole}
-    cases = [
-        {"command": n, "seconds": new[n], "seconds_rival": old[n], "ratio": old[n] / new[n]}
-        for n in new
-    ]
-    return scores | {"cases": cases}
+        rival = {f"{name}_rival": each for name, each in _pan(earlier, "ours").items()}
+        cases: list[dict[str, Any]] = [
+            {"work": f"pan, {n}", **_pan(today, n), **rival} for n in ("ours", "ours:light")
+        ]
+        rival = {"seconds_rival": _run(earlier, "book").seconds}
+        for work in "book", "book, after a change to one chapter":
+            cases.append({"work": work, "seconds": _run(today, "book").seconds, **rival})
+            changed = nbformat.read(file := today / "notebooks/kappa.ipynb", 4)
+            changed.cells.append(nbformat.v4.new_markdown_cell("One more sentence."))
+            nbformat.write(changed, file)
+    return {"cases": [each | {"ratio": each["seconds_rival"] / each["seconds"]} for each in cases]}
 
 
 if __name__ == "__main__":

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 def train(
     source: str | Path,
     out: str | Path | None = None,
-    system: str = "ours:light",
+    system: str = "ours",
     seed: int = 0,
     **hyperparameters: Any,
 ) -> Profiler:
@@ -30,7 +30,7 @@ def train(
     out
         The file for the model.
     system
-        Any model, such as ``ours``, ``content-words`` or ``caps``.
+        Any model, such as ``ours:light``, ``content-words`` or ``caps``.
     seed
         Of every random choice.
     **hyperparameters

@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from rplib.commands.results import Comparison, Description, Evaluation, Progress, warn_left_out
-from rplib.errors import InputError
+from rplib.defaults import PROFILES
+from rplib.errors import InputError, check_name
 
 if TYPE_CHECKING:
     from rplib.corpora.user import Columns, File, Source
@@ -328,5 +329,7 @@ def book(profile: str = "default", out: str | Path = "_build/html") -> Path:
     from rplib.files import destination
     from rplib.publishing import builder
 
-    run(profile, dry_run=profile != "smoke")
+    check_name("profile", profile, PROFILES)
+    if profile == "smoke":
+        run(profile)
     return builder.build(profile, destination(out))

@@ -8,16 +8,18 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import nbformat
 import yaml
 
-from rplib.analysis.report import Report
 from rplib.errors import InputError
 from rplib.files import SOURCE
-from rplib.publishing import colab, report
+from rplib.publishing import colab, reuse
 from rplib.publishing.kernels import executed, without
+
+if TYPE_CHECKING:
+    from rplib.analysis.report import Report
 
 log = logging.getLogger("rplib")
 _LISTING = ".rplib-files"
@@ -55,13 +57,15 @@ def build(profile: str, out: Path) -> Path:
         vega = vl_convert.javascript_bundle()  # type: ignore[call-arg]
         # In a scope of its own, since Sphinx's scripts use some of the same names.
         (stage / "book/_static/vega.js").write_text(f"(() => {{\n{vega}\n}})();", "utf-8")
-        for path, notebook in executed(profile, _chapters()).items():
+        for path, notebook in reuse.executed(profile, _chapters()).items():
             nbformat.write(tidied(notebook, repository), stage / path)
         return _pages(stage, out)
 
 
-def build_report(found: Report, out: Path) -> Path:
+def build_report(found: "Report", out: Path) -> Path:
     """Build the book's report chapters for a user, without the cells tagged ``book-only``."""
+    from rplib.publishing import report
+
     with tempfile.TemporaryDirectory(prefix="rplib-report-") as scratch:
         stage = Path(scratch)
         (listing := stage / "report.pickle").write_bytes(pickle.dumps(found))

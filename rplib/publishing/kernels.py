@@ -3,7 +3,7 @@
 import logging
 import os
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -42,29 +42,38 @@ class _Kernel(KernelManager):
             client.stop_channels()
 
 
-def executed(profile: str, names: list[Path], shared: bool = True) -> dict[Path, Any]:
-    """Execute some notebooks, and return each under its path in the source.
+def executed(
+    profile: str,
+    names: list[Path],
+    shared: bool = True,
+    done: Callable[[Path, Any], None] | None = None,
+) -> dict[Path, Any]:
+    """Execute some notebooks, and return each under its path. ``done`` is given each as it ends.
 
     Kernels are ``shared``, which saves importing and scoring the same things for each notebook.
     Otherwise each has its own, as it has for a reader.
     """
     workers, idle = min(os.cpu_count() or 1, len(names), 4), SimpleQueue[_Kernel]()
 
-    def in_its_own(name: Path) -> Any:
-        with _started() as kernel:
-            return _execute(name, profile, kernel)
-
-    def in_any(name: Path) -> Any:
+    @contextmanager
+    def borrowed() -> Iterator[_Kernel]:
         kernel = idle.get()
         try:
-            return _execute(name, profile, kernel)
+            yield kernel
         finally:
             idle.put(kernel)
 
-    with ExitStack() as kernels, ThreadPoolExecutor(workers) as pool:
+    def one(name: Path) -> Any:
+        with borrowed() if shared else _started() as kernel:
+            notebook = _execute(name, profile, kernel)
+        if done:
+            done(name, notebook)
+        return notebook
+
+    with ExitStack() as kernels, ThreadPoolExecutor(workers or 1) as pool:
         for _ in range(workers if shared else 0):
             idle.put(kernels.enter_context(_started()))
-        return dict(zip(names, pool.map(in_any if shared else in_its_own, names), strict=True))
+        return dict(zip(names, pool.map(one, names), strict=True))
 
 
 def without(notebook: Any, *tags: str) -> Any:
