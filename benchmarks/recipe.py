@@ -2,7 +2,6 @@
 
 import argparse
 import os
-import sys
 import time
 from collections.abc import Iterable
 from typing import Any
@@ -55,23 +54,19 @@ def timed(contender: Any, model: str, corpus: str) -> tuple[float, pd.DataFrame]
     return time.perf_counter() - began, run.transfer(fitted, run.calibrations(fitted))
 
 
-def measure(model: str, corpora: list[str]) -> dict[str, Any]:
-    """Train both on each whole corpus."""
-    os.environ["RPLIB_PRECISION"], cases = "float32", []
-    for corpus in corpora:
-        runs = [harness.isolated(timed, each, model, corpus) for each in (ours, Stock)]
-        mine, theirs = (metrics(answers)["balanced_accuracy"] for _, answers in runs)
-        (seconds, _), (rival, _) = runs
-        cases.append(
-            {"corpus": corpus, "seconds": seconds, "seconds_rival": rival, "ratio": rival / seconds}
-            | {"accuracy": mine.value, "accuracy_rival": theirs.value, **(mine - theirs).as_dict()}
-        )
-        print(cases[-1], file=sys.stderr)
-    return {"model": f"{model}:{RECIPE}", "cases": cases}
+def measure(model: str, corpus: str) -> dict[str, Any]:
+    """Train both on the whole corpus."""
+    os.environ["RPLIB_PRECISION"] = "float32"
+    runs = [harness.isolated(timed, each, model, corpus) for each in (ours, Stock)]
+    mine, theirs = (metrics(answers)["balanced_accuracy"] for _, answers in runs)
+    (seconds, _), (rival, _) = runs
+    case = {"corpus": corpus, "seconds": seconds, "seconds_rival": rival, "ratio": rival / seconds}
+    scores = {"accuracy": mine.value, "accuracy_rival": theirs.value, **(mine - theirs).as_dict()}
+    return {"model": f"{model}:{RECIPE}", "cases": [case | scores]}
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--model", default="minilm", choices=["minilm", "bert", "mpnet", "deberta"])
-    parser.add_argument("--corpora", nargs="+", default=["mdc", "swda"])
+    parser.add_argument("--corpus", default="mdc")
     harness.main(parser, measure)

@@ -16,6 +16,7 @@ UNKNOWN = {"", "?", "na", "n/a", "#n/a", "nan", "null", "unknown"}
 UNKNOWN |= {"#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"}
 #: Soft hyphens, spaces of no width, and the marks of writing direction that chat exports have.
 INVISIBLE = "[\u00ad\u061c\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]"
+_UNSEEN, _FIXED_SPACE = re.compile(INVISIBLE), re.compile("[\u00a0\u2007\u202f]")
 _POINT = re.compile(r"[+-]?(?:(?:[1-9]\d{0,2}(?:,\d{3})+|\d+)(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?")
 _PLAIN_ID = re.compile(r"[\w:-]*", re.A)
 _SWAP = str.maketrans(".,", ",.")
@@ -166,8 +167,8 @@ def _string(cell: Any) -> str:
 
 def _plain(text: str) -> str:
     # An accent can be spelt in two ways, which would make two words, or two people, of one.
-    text = re.sub("[\u00a0\u2007\u202f]", " ", unicodedata.normalize("NFC", text))
-    return re.sub(INVISIBLE, "", re.sub(r"\r\n?", "\n", text))
+    text = _FIXED_SPACE.sub(" ", unicodedata.normalize("NFC", text))
+    return _UNSEEN.sub("", text.replace("\r\n", "\n").replace("\r", "\n"))
 
 
 def _name(value: str) -> str:

@@ -1,6 +1,7 @@
 """Write a table for a user, so that every cell stays what it was."""
 
 import json
+import os
 import re
 from collections.abc import Callable, Iterable
 from datetime import datetime
@@ -77,14 +78,17 @@ def _lines(table: pd.DataFrame, separator: str, verbatim: list[object]) -> bytes
 
     header = separator.join(spelt(table.columns.to_series()).to_pylist())
     columns = [spelt(cells, name not in verbatim) for name, cells in table.items()]
-    return "\n".join([header, *joined(*columns, between=separator).to_pylist(), ""]).encode()
+    rows = joined(*columns, between=separator).to_pylist()
+    return os.linesep.join([header, *rows, ""]).encode()
 
 
 def _strings(cells: pd.Series) -> pa.Array:
+    if cells.dtype == float:  # probabilities recur, and are slow to spell
+        codes, distinct = cells.factorize()
+        return pa.array(["", *map(repr, distinct.tolist())], _TEXT).take(codes + 1)
     if cells.dtype == object:
         cells = pd.Series(_changed(cells, str), cells.index).mask(cells.isna())
-    elif cells.dtype != float:
-        cells = cells.astype("string")
+    cells = cells.astype("string")
     return pa.table({"": cells})[0].combine_chunks().cast(_TEXT).fill_null("")
 
 

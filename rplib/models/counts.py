@@ -130,9 +130,11 @@ class Counts(Step):
         how = (self.family, self.language, self.shortest, self.longest, half)
         if shared := _corpus.get():
             known, readings = shared
-            if ((rows := known.get_indexer(pd.Index(texts, dtype=object))) >= 0).all():
-                with _one_reader:
-                    readings[how] = readings.get(how) or _read(known.tolist(), *how)
+            with _one_reader:
+                rows = known.get_indexer(pd.Index(texts, dtype=object))
+                if (covered := (rows >= 0).all()) and how not in readings:
+                    readings[how] = _read(known.tolist(), *how)
+            if covered:
                 matrix, terms = readings[how]
                 return matrix[rows], terms
         return _read(texts.tolist(), *how)

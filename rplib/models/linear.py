@@ -78,7 +78,7 @@ def _newton(X: Any, aims: np.ndarray, weight: np.ndarray) -> np.ndarray:
     """Return the coefficients, with the intercepts as a last row, by Newton's method.
 
     Conjugate gradients find each step. Common words curve the loss far more than rare ones, so a
-    preconditioner evens them out, as in LIBLINEAR (Hsia, Chiang and Lin 2018).
+    preconditioner evens them out.
     """
     from scipy.sparse.linalg import LinearOperator, cg
     from scipy.special import expit

@@ -19,7 +19,7 @@ _IN_A_WORD = re.sub(rb"\W", b" ", bytes(range(256)).lower())
 # counts as one. The vowel signs of Hebrew, Arabic and the Indic scripts belong to their words.
 UNSPACED = r"\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
 _SIGNS = r"\u05b0-\u05bd\u064b-\u065f\u0900-\u0963\u0970-\u0dff"
-_ANY_WORD = re.compile(rf"[{UNSPACED}]|(?:[^\W{UNSPACED}]|[{_SIGNS}])+")
+_ANY_WORD = re.compile(rf"[{UNSPACED}]|(?:[^\W{UNSPACED}]+|[{_SIGNS}]+)++")
 
 
 def clean(text: str) -> str:

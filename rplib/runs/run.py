@@ -8,6 +8,7 @@ from contextvars import copy_context
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
+from threading import Lock
 from typing import Any, TypeVar
 
 import numpy as np
@@ -29,6 +30,8 @@ from rplib.runs.settings import SETTINGS, Setting, Weights, as_columns
 from rplib.runs.spec import RunSpec, fingerprint
 
 Outcome = TypeVar("Outcome")
+# pandas fills an index's look-up table on first use, which is not safe in two threads at once.
+_shared_tables = Lock()
 _NOTHING = np.arange(0)
 #: What a record has in place of the number of a person who is a party to most of the messages.
 CONSTANT = -2
@@ -148,7 +151,8 @@ class Run:
     ) -> tuple[Profiler, dict[str, Any]]:
         """Return a model trained on a split, and what a manifest says of its training."""
         spec, began = self.spec, time.monotonic()
-        texts, labels, weights = self._training_set(split)
+        with _shared_tables:
+            texts, labels, weights = self._training_set(split)
         options = {}
         one_class = len(self.targets) == 1 and self.chunks[self.targets[0]].dtype != float
         if spec.family == "fine-tuned" and one_class and not spec.setting:
@@ -186,15 +190,14 @@ class Run:
 
         with read_once(pd.concat(texts), self.reading):
             done = self.each(tested, range(1 if one_model else len(self.splits)))
-        (first, facts, _), trainings = done[0], [each[1] for each in done]
+        (first, facts, _), trainings = done[0], [facts for _, facts, _ in done]
         totals = {
             "training_seconds": round(sum(each["training_seconds"] for each in trainings), 1),
             "training_messages": [each["training_messages"] for each in trainings],
             "checks": self._checks(),
         }
-        rows = pd.concat(each[2] for each in done).sort_values(
-            "message", kind="stable", ignore_index=True
-        )
+        rows = pd.concat(answers for _, _, answers in done)
+        rows = rows.sort_values("message", kind="stable", ignore_index=True)
         for name, part in self.to_calibrate(rows).items() if self.calibrates else ():
             rows = calibrating.updated(rows, calibrating.calibrated(part, role_of(name)))
         return calibrating.rounded(rows), first, facts | totals
@@ -218,12 +221,21 @@ class Run:
 
     def predict(self, model: Profiler, split: protocols.Split, fold: int) -> pd.DataFrame:
         """Return a row for each message and attribute, with neither the text nor anyone's id."""
-        rows = self.messages.iloc[np.append(split.validation, split.test)]
+        with _shared_tables:
+            rows = self.messages.iloc[np.append(split.validation, split.test)]
+            texts = self.inputs[rows.index]
+        answers = model.profile(texts)
+        with _shared_tables:
+            return self._tabulated(rows, answers, split, fold)
+
+    def _tabulated(
+        self, rows: pd.DataFrame, answers: dict[str, Values], split: protocols.Split, fold: int
+    ) -> pd.DataFrame:
         part = np.repeat(["validation", "test"], [len(split.validation), len(split.test)])
         about = pd.DataFrame({"message": rows.index, "part": part, "fold": fold}, rows.index)
         about = about.join(self.pseudonyms).assign(characters=rows["text"].str.len().astype(int))
         tables = []
-        for name, answer in model.profile(self.inputs[rows.index]).items():
+        for name, answer in answers.items():
             outcome = pd.DataFrame(self._outcome(rows, name, answer.set_axis(rows.index)))
             table = pd.concat([about, outcome], axis="columns")
             if len(self.targets) > 1:

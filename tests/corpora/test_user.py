@@ -1,11 +1,14 @@
 """A user's table gives the same result however it was saved, or a message that names the cause."""
 
+import csv
 import json
 import unicodedata
 from contextlib import nullcontext
 
 import pandas as pd
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import rplib
 from rplib import InputError, corpora, protocols
@@ -268,3 +271,37 @@ def test_a_convokit_folder(tmp_path, older):
 def test_a_csv_takes_cells_of_any_type_and_disarms_only_formulas(tmp_path, cells, lines):
     writing.write(cells.to_frame("cell"), tmp_path / "out.csv")
     assert (tmp_path / "out.csv").read_text(encoding="utf-8").splitlines() == ["cell", *lines]
+
+
+@settings(derandomize=True, max_examples=60, deadline=None)
+@given(
+    width=st.integers(1, 3),
+    cells=st.lists(st.text('a,;"\t\n\r é', max_size=4), min_size=12, max_size=12),
+    separator=st.sampled_from(",;|"),
+)
+def test_pythons_own_reader_gets_every_cell_of_a_csv_back(
+    tmp_path_factory, width, cells, separator
+):
+    header, *rows = (cells[start : start + width] for start in range(0, 12, width))
+    table, path = pd.DataFrame(rows, columns=header), tmp_path_factory.mktemp("csv") / "out.csv"
+    table.attrs["separator"] = separator
+    writing.write(table, path)
+    with path.open(encoding="utf-8", newline="") as file:
+        assert list(csv.reader(file, delimiter=separator, strict=True)) == [header, *rows]
+
+
+def test_a_csv_spells_typed_cells_and_gaps(tmp_path):
+    table = pd.DataFrame(
+        {
+            "p": [1.0, None],
+            "long": [12345678901.0, -1e-5],
+            "id": pd.array([2**60 + 1, None], "Int64"),
+            "day": pd.to_datetime(["2020-02-01", None]),
+            "yes": [True, False],
+            "any": [None, -1.5],
+            "none": [None, None],
+        }
+    )
+    for rows in 2, 0:
+        writing.write(table.head(rows), tmp_path / "out.csv")
+        assert (tmp_path / "out.csv").read_text() == table.head(rows).to_csv(index=False)

@@ -276,3 +276,31 @@ def test_a_committed_record_is_what_the_code_computes_today(real_data, corpus):
         ours.drop(columns="predicted"), theirs.drop(columns="predicted"), atol=2e-3
     )
     assert (ours["predicted"] == theirs["predicted"]).mean() > 0.998
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"seed": 1},
+        {"mask": "identifiers"},
+        {"setting": "mask-identifiers"},
+        {"protocol": "strict-message"},
+        {"protocol": "published"},
+        {"target": "author_gender"},
+        {"model": "other-party"},
+    ],
+    ids=str,
+)
+def test_a_varied_run_answers_as_a_new_one_does(change):
+    table, spec = corpora.load("planted"), RunSpec("planted")
+    (used := Run(spec, table)).cross_fit()
+    varied, new = used.varied(replace(spec, **change)), Run(replace(spec, **change), table)
+    pd.testing.assert_frame_equal(varied.cross_fit()[0], new.cross_fit()[0])
+
+
+def test_folds_that_train_side_by_side_answer_as_they_do_in_turn(monkeypatch):
+    run, found = Run(RunSpec("planted", model="characters"), corpora.load("planted")), []
+    for cores in 1, 5:
+        monkeypatch.setattr(os, "cpu_count", lambda cores=cores: cores)
+        found.append(run.cross_fit()[0])
+    pd.testing.assert_frame_equal(*found, check_exact=True)
