@@ -32,10 +32,11 @@ def parse(
         above += 1
     else:
         raise InputError(absent)
-    separator, body = max(fits, key=lambda s: len(split[s])), line + file.read()
-    literal = separator == "\t" and _quotes_are_text(body)
+    separator = max(fits, key=lambda s: len(split[s]))
+    start = file.seek(file.tell() - len(line))
+    literal = separator == "\t" and _quotes_are_text(content[start:])
     reader = csv.reader(
-        io.StringIO(body),
+        file,
         delimiter=separator,
         quoting=csv.QUOTE_NONE if literal else csv.QUOTE_MINIMAL,
         skipinitialspace=f"{separator} " in line,

@@ -5,7 +5,6 @@ A row is a message. ``text`` is always there. ``recipient``, ``author``, ``conve
 """
 
 import hashlib
-import io
 import json
 
 import numpy as np
@@ -132,7 +131,8 @@ def decode(content: bytes, name: object, encoding: str | None = None) -> str:
         ) from error
     except LookupError as error:
         raise InputError(f"{encoding!r} is no encoding. Try one such as cp1252.") from error
-    return io.StringIO(text.removeprefix("\ufeff") if encoding else text, newline=None).read()
+    text = text.removeprefix("\ufeff") if encoding else text
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def varying(table: pd.DataFrame, attribute: str) -> pd.DataFrame:
