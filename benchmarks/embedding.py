@@ -57,6 +57,7 @@ def measure(python: str, instructions: str) -> dict[str, Any]:
     rows = []
     with tempfile.TemporaryDirectory() as folder:
         versions = cost(folder, ["-c", _EXPORT, instructions], python).printed.splitlines()[-1]
+        contenders: dict[str, tuple[str, str, dict[str, str]]]
         contenders = {f"theirs: {n}": (_THEIRS.format(s), python, {}) for n, s in RIVALS.items()}
         contenders["rplib"] = _OURS, sys.executable, {}
         contenders["rplib: float32"] = _OURS, sys.executable, {"RPLIB_PRECISION": "float32"}
@@ -65,8 +66,8 @@ def measure(python: str, instructions: str) -> dict[str, Any]:
             texts = pd.read_csv(file, keep_default_na=False)["text"].drop_duplicates().tolist()
             Path(folder, "texts.json").write_text(json.dumps(texts))
             found = []
-            for name, (code, *where) in contenders.items():
-                spent = cost(folder, ["-c", _TIMED.format(code)], *where)  # type: ignore[arg-type]
+            for name, (code, interpreter, variables) in contenders.items():
+                spent = cost(folder, ["-c", _TIMED.format(code)], interpreter, variables)
                 found.append(normalize(np.load(Path(folder, "vectors.npy"))))
                 rows.append(
                     {"table": table, "texts": len(texts), "contender": name}

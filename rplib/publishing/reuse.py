@@ -42,7 +42,7 @@ def _all_else(profile: str) -> bytes:
     sources += [each for each in SOURCE.glob("book/**/*.*") if each.suffix != ".md"]
     versions = Store.open().every_version(profiles.profile(profile)).values()
     records = [file for each in versions for record in each for file in record.folder.iterdir()]
-    facts = [
+    facts: list[list[Any]] = [
         [(file, hashlib.sha256(file.read_bytes()).digest()) for file in sources if file.is_file()],
         [(file, file.stat().st_size, file.stat().st_mtime_ns) for file in records],
         [(each.name, each.version) for each in distributions()] + [("python", sys.version)],
