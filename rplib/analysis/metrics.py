@@ -54,6 +54,8 @@ def metrics(
     0.75
     """
     names, found = list(names), {}
+    for name in names:
+        check_name("metric", name, METRICS)
     weight = capped(predictions["label"].factorize()[0], predictions.get(role))
     if "auc" in names:
         found["auc"] = _auc(predictions, weight)
@@ -62,8 +64,6 @@ def metrics(
     if set(names) - set(found):
         counted = intervals.jackknife(predictions, *_confusion(predictions, weight))
         found = {"balanced_accuracy": counted["recall"], **counted, **found}
-    for name in names:
-        check_name("metric", name, METRICS)
     return {name: found[name].between(0, 1) for name in names}
 
 

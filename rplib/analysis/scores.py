@@ -1,7 +1,7 @@
 """Tables of scores over corpora, models and seeds."""
 
 from collections.abc import Callable, Iterable, Sequence
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -22,7 +22,6 @@ from rplib.runs.results import Results, rank
 from rplib.runs.spec import RunSpec
 
 Measure = Callable[[Record], dict[str, Estimate]]
-_SCORED: dict[tuple[Path, str], dict[str, Estimate]] = {}
 
 
 def cell_role(spec: RunSpec) -> str | None:
@@ -32,10 +31,16 @@ def cell_role(spec: RunSpec) -> str | None:
 
 def message_metrics(record: Record, names: Iterable[str] = METRICS) -> dict[str, Estimate]:
     """Score a record's test messages as its protocol prescribes. Each metric is worked out once."""
-    names, known = list(names), _SCORED.setdefault((record.folder, record.manifest["sha256"]), {})
+    names, known = list(names), _scored(record.folder, record.manifest["sha256"])
     if new := [name for name in names if name not in known]:
         known |= metrics(_classified(record), cell_role(record.spec), new)
     return {name: known[name] for name in names}
+
+
+@lru_cache(maxsize=2048)
+def _scored(folder: Path, sha256: str) -> dict[str, Estimate]:
+    """Return the place for a record's metrics. A record as the key would keep its table alive."""
+    return {}
 
 
 def person_metrics(record: Record) -> dict[str, Estimate]:

@@ -28,12 +28,14 @@ class ContentWords(Step):
 
     def fit(self, counts: Any, y: Any = None) -> Self:
         """Rank words by the ratio of their rate in one class to their rate in the rest."""
+        from sklearn.preprocessing import normalize
+
         total = counts.sum(axis=0)
         common = np.argsort(-total, kind="stable")[: self.frequent]
         inside = (
             pd.get_dummies(pd.DataFrame(y).astype(object)).to_numpy(float).T @ counts[:, common]
         )
-        own, rest = (_shares(side + 1) for side in (inside, total[common] - inside))
+        own, rest = (normalize(side + 1, "l1") for side in (inside, total[common] - inside))
         ratio = np.log(own / rest).max(axis=0)
         self.columns_ = common[np.argsort(-ratio, kind="stable")[: self.keep]]
         return self
@@ -69,7 +71,7 @@ class Topics(Step):
         return np.asarray(shares >= 0.01 if self.present else shares, float)
 
     def _infer(self, terms: np.ndarray, times: np.ndarray) -> np.ndarray:
-        """Take the variational steps of Hoffman et al. (2010), as far as scikit-learn does."""
+        """Take the variational steps that scikit-learn's ``transform`` takes for one text."""
         words, mass = self.words_[:, terms], np.ones(self.topics)
         for _ in range(100):
             prior, before = np.exp(digamma(mass) - digamma(mass.sum())), mass
@@ -89,13 +91,15 @@ class OpenTopics(Step):
 
     def fit(self, counts: Any, y: object = None) -> Self:
         """Find the topics in one pass over at most 1,024 texts, and each word's share in them."""
+        from sklearn.preprocessing import normalize
+
         rows = np.random.default_rng(self.random_state).permutation(counts.shape[0])[:1024]
         corpus = optional("gensim.matutils").Sparse2Corpus(sparse.csc_matrix(counts[rows].T))
         names = {number: str(number) for number in range(counts.shape[1])}
         hdp = optional("gensim.models").HdpModel(corpus, names, random_state=self.random_state)
         prevalence, words = hdp.hdp_to_lda()
         used = prevalence >= 0.01 * prevalence.max()
-        self.shares_ = _shares((prevalence[used, None] * words[used]).T).astype("float32")
+        self.shares_ = normalize((prevalence[used, None] * words[used]).T, "l1").astype("float32")
         return self
 
     def transform(self, counts: Any) -> np.ndarray:
@@ -164,10 +168,6 @@ class UnitSpread(Step):
     def transform(self, block: Any) -> Any:
         """Divide by it."""
         return block / self.spread_
-
-
-def _shares(rows: np.ndarray) -> np.ndarray:
-    return np.asarray(rows / rows.sum(axis=1, keepdims=True))
 
 
 def _variances(block: Any) -> np.ndarray:

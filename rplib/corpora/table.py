@@ -131,7 +131,11 @@ def decode(content: bytes, name: object, encoding: str | None = None) -> str:
         ) from error
     except LookupError as error:
         raise InputError(f"{encoding!r} is no encoding. Try one such as cp1252.") from error
-    text = text.removeprefix("\ufeff") if encoding else text
+    return with_newlines(text.removeprefix("\ufeff") if encoding else text)
+
+
+def with_newlines(text: str) -> str:
+    """Make every kind of line ending a newline."""
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 

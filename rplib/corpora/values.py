@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rplib.corpora.table import decode
+from rplib.corpora.table import decode, with_newlines
 from rplib.errors import InputError
 
 #: How spreadsheets, R and databases spell an attribute that is not known.
@@ -168,7 +168,7 @@ def _string(cell: Any) -> str:
 def _plain(text: str) -> str:
     # An accent can be spelt in two ways, which would make two words, or two people, of one.
     text = _FIXED_SPACE.sub(" ", unicodedata.normalize("NFC", text))
-    return _UNSEEN.sub("", text.replace("\r\n", "\n").replace("\r", "\n"))
+    return _UNSEEN.sub("", with_newlines(text))
 
 
 def _name(value: str) -> str:

@@ -87,8 +87,8 @@ def _newton(X: Any, aims: np.ndarray, weight: np.ndarray) -> np.ndarray:
     coef = np.zeros((X.shape[1] + 1, aims.shape[1]))
     X = sparse.csr_array(X, dtype=float) if sparse.issparse(X) else np.asarray(X, float)
     # A step need only be about right, and single precision is quicker to read.
-    rough, squares = _each_cell(X, np.float32), _each_cell(X, np.square)
-    curvature = np.vstack([squares.T @ weight, weight.sum()]) / 4
+    rough = _each_cell(X, np.float32)
+    curvature = np.vstack([_each_cell(X, np.square).T @ weight, weight.sum()]) / 4
     even = np.broadcast_to(1 / (1 + _EVENING * curvature), coef.shape).ravel()
     enough = _TOLERANCE * min(weight.sum(), len(weight))
 

@@ -76,7 +76,7 @@ class Profiler:
         # For each attribute: which of ``features_`` its head reads, and that head.
         self.heads_: dict[str, tuple[int, Any]] = {}
         classes = [name for name in targets if name not in self.numeric_]
-        matrix, source = texts, -1
+        matrix = texts
         for names in filter(None, [classes, self.numeric_]):
             task = Task(names is self.numeric_, self.seed, self.folder)
             steps = models.parts(self.model, task, self.hyperparameters).steps
@@ -85,13 +85,14 @@ class Profiler:
             if steps and (not self.features_ or supervised):
                 labels = pd.concat([_hard(targets[name]) for name in names], axis=1)
                 self.features_.append(Chain(steps))
-                matrix, source = self.features_[-1].fit_transform(texts, labels), source + 1
+                matrix = self.features_[-1].fit_transform(texts, labels)
             for name in names:
                 head = models.parts(self.model, task, self.hyperparameters).head
                 rows, y, weight = _examples(targets[name], _is_classifier(head))
                 weight = weight * weights[name][rows] if weights else weight
                 known = matrix if np.array_equal(rows, np.arange(len(texts))) else matrix[rows]
-                self.heads_[name] = source, head.fit(known, y, sample_weight=weight, **options)
+                fitted = head.fit(known, y, sample_weight=weight, **options)
+                self.heads_[name] = (len(self.features_) - 1, fitted)
         return self
 
     def profile(self, texts: Iterable[str]) -> dict[str, Values]:

@@ -1,5 +1,6 @@
 """Train one model under one protocol, and tabulate what it predicts."""
 
+import copy
 import os
 import time
 from collections.abc import Callable, Mapping, Sequence
@@ -68,12 +69,14 @@ class Run:
 
         The table is not chunked and screened again, unless the spec would do that in another way.
         """
-        spec, run = spec or self.spec, Run.__new__(Run)
+        spec = spec or self.spec
         if _preparation(spec) != _preparation(self.spec):
             run = Run(spec, self._others.get(spec.corpus, self.table), self._others)
         else:
-            lazy = {name for name, each in vars(Run).items() if isinstance(each, cached_property)}
-            vars(run).update({name: vars(self)[name] for name in vars(self).keys() - lazy})
+            run = copy.copy(self)
+            for name, each in vars(Run).items():
+                if isinstance(each, cached_property):
+                    vars(run).pop(name, None)
         vars(run).update(given, spec=spec, protocol=protocols.PROTOCOLS[spec.protocol])
         return run
 
